@@ -1,0 +1,30 @@
+// Package gate decides the verdict from a run's tallies. It is pure.
+package gate
+
+// Limit is a setting as the suite spells it: a whole count, a percentage such as
+// "5%", or "off". Empty means the check's default.
+type Limit string
+
+// Config is a suite's gate. It rests in the ledger as JSON.
+type Config struct {
+	MaxWrong         Limit `json:"max_wrong,omitempty"`
+	MaxFlips         Limit `json:"max_flips,omitempty"`
+	MaxDisagreements Limit `json:"max_disagreements,omitempty"`
+	MaxErrors        Limit `json:"max_errors,omitempty"`
+	MinCorrect       Limit `json:"min_correct,omitempty"`
+	MaxRefused       Limit `json:"max_refused,omitempty"`
+	MustAnswer       Limit `json:"must_answer,omitempty"` // on or off
+	MinTPR           Limit `json:"min_tpr,omitempty"`
+	MinTNR           Limit `json:"min_tnr,omitempty"`
+	MaxRegressions   Limit `json:"max_regressions,omitempty"`
+	Significance     Limit `json:"significance,omitempty"` // a probability: 0.05 or 5%
+
+	MaxVariantFlips    Limit `json:"max_variant_flips,omitempty"`
+	MinVariantAccuracy Limit `json:"min_variant_accuracy,omitempty"` // a percentage of the accuracy on originals
+	MaxStepError       Limit `json:"max_step_error,omitempty"`       // ε, as a percentage: accuracy at a depth must reach (1-ε)^depth
+	MaxBadTraces       Limit `json:"max_bad_traces,omitempty"`       // answers that their trace does not bear out
+	MaxReplyChanges    Limit `json:"max_reply_changes,omitempty"`    // cases whose replies are not equal byte for byte
+}
+
+// ChecksTraces reports whether workers must replay each answer's trace.
+func (c Config) ChecksTraces() bool { return c.MaxBadTraces != "" && c.MaxBadTraces != "off" }

@@ -1,0 +1,56 @@
+// Package record is the plain data that the ledger keeps of a run: its cases and
+// its executions, and the compact form that executions travel and rest in.
+package record
+
+import (
+	"encoding/json"
+
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Case is a checked case, ready to run. The ledger stores its two halves apart,
+// because a verdict needs only the labels.
+type Case struct {
+	Label
+	Text
+	// Columns are the case file's other columns. Prompt and Replies hold all that
+	// a run needs of them, so they are not stored.
+	Columns map[string]json.RawMessage `json:"-"`
+}
+
+// Label is what the gate needs to know of a case.
+type Label struct {
+	ID       string `json:"id"`
+	Position int    `json:"position"` // in the suite, from 1; the plan's order may differ
+	Family   string `json:"family,omitempty"`
+	// Expected is as in [protocol.Case].
+	Expected []string      `json:"expected,omitempty"`
+	Unit     string        `json:"unit,omitempty"`
+	Depth    int           `json:"depth,omitempty"`
+	Must     protocol.Must `json:"must,omitempty"`
+	// VariantOf is the id of the case that Transform made this one from.
+	VariantOf string `json:"variant_of,omitempty"`
+	Transform string `json:"transform,omitempty"`
+	// Content is a digest of what the case asks and expects, whatever its id,
+	// family and position. Baselines pair cases by it.
+	Content string `json:"content"`
+}
+
+// Text is the bulky half of a case.
+type Text struct {
+	Input protocol.Input `json:"input"`
+	// Prompt is what the target is sent, or nil when that is Input itself.
+	Prompt  *protocol.Input `json:"prompt,omitempty"`
+	Replies []string        `json:"replies,omitempty"` // as in [protocol.Case]
+	// Origin lets the generator rebuild the story of a generated case.
+	Origin string `json:"origin,omitempty"`
+}
+
+// ForWorker gives the case as a job carries it.
+func (c *Case) ForWorker() protocol.Case {
+	prompt := c.Input
+	if c.Prompt != nil {
+		prompt = *c.Prompt
+	}
+	return protocol.Case{ID: c.ID, Prompt: prompt, Expected: c.Expected, Unit: c.Unit, Must: c.Must, Replies: c.Replies}
+}

@@ -1,0 +1,80 @@
+package record
+
+import (
+	"time"
+
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Plan is the size of a run. Its steps are the (case, repeat) pairs, numbered so
+// that every case comes once before any comes again. Each replica runs each step.
+type Plan struct {
+	Cases, Repeats, Replicas int
+}
+
+// Steps is the number of (case, repeat) pairs.
+func (p Plan) Steps() int64 { return int64(p.Cases) * int64(p.Repeats) }
+
+// Executions is the number of planned executions.
+func (p Plan) Executions() int64 { return p.Steps() * int64(p.Replicas) }
+
+// Step gives the number of a (case, repeat) pair.
+func (p Plan) Step(caseIndex, repeat int) int64 {
+	return int64(repeat)*int64(p.Cases) + int64(caseIndex)
+}
+
+// At is the inverse of Step.
+func (p Plan) At(step int64) (caseIndex, repeat int) {
+	return int(step % int64(p.Cases)), int(step / int64(p.Cases))
+}
+
+// Ref names one execution of a run. All three count from 0, and Case is the
+// case's place in the plan.
+type Ref struct {
+	Case, Repeat, Replica int
+}
+
+// Score is what came of one call. Many executions share one.
+type Score struct {
+	Outcome   protocol.Outcome
+	Reading   string // empty for an error, and only then
+	ErrorKind protocol.ErrorKind
+	Error     string
+	// ReplyHash is equal for replies that are equal byte for byte.
+	ReplyHash uint64
+	// BadTrace says why the solver's trace does not bear out its answer. It is
+	// set only in runs whose gate checks traces.
+	BadTrace string
+	// Declined marks a refusal that the provider signalled outside the reply's text.
+	Declined            bool
+	Model               string // as the endpoint reported it
+	TokensIn, TokensOut int64
+	USD                 float64
+}
+
+// Execution is one stored call of the target.
+type Execution struct {
+	Ref
+	*Score
+	Reply  string // empty unless replies were asked for
+	Worker string
+	Start  time.Time
+	Took   time.Duration // the target's own time: no queueing, pacing or back-off
+}
+
+// Worker is a worker that took part in a run.
+type Worker struct {
+	ID       string `json:"id"`
+	Host     string `json:"host"`
+	Version  string `json:"version"`
+	Platform string `json:"platform"`
+}
+
+// Spent is what a run has used of its budget, over all its resumes.
+type Spent struct {
+	Calls     int64         `json:"calls"`
+	TokensIn  int64         `json:"tokens_in"`
+	TokensOut int64         `json:"tokens_out"`
+	USD       float64       `json:"usd"`
+	Time      time.Duration `json:"time_ns"`
+}

@@ -1,0 +1,69 @@
+// Package target calls the thing under test.
+package target
+
+import (
+	"context"
+	"time"
+
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Target is an open target. It is safe for concurrent use.
+type Target interface {
+	// Call makes one execution. An error is an [*Error], or else it is ctx's error
+	// or the pacer's, and the execution did not take place. Whatever is known of
+	// the reply comes with an error too.
+	Call(ctx context.Context, call Call) (Reply, error)
+	// Close ends every process and connection that the target started.
+	Close() error
+}
+
+// Call is one execution.
+type Call struct {
+	protocol.Call
+	Recorded string // what a replay target says
+	Pacer    Pacer  // may be nil
+}
+
+// Pacer ties a target to its run's rate and budget.
+type Pacer interface {
+	// Wait returns when one attempt may start. Every target calls it before every
+	// attempt, retries included, and returns its error as it is.
+	Wait(ctx context.Context) error
+	// Slow holds back all of the run's calls, on every worker, after a 429.
+	Slow(d time.Duration)
+}
+
+// Reply is what the target said, with secrets already redacted.
+type Reply struct {
+	Text string
+	// Declined marks a refusal that the provider signalled outside the text.
+	Declined bool
+	// Took is the time of the last attempt alone. Zero leaves the timing to the caller.
+	Took                time.Duration
+	Model               string
+	TokensIn, TokensOut int64
+	USD                 float64
+}
+
+// Error is a call that gave no reply to read. Its message holds no secret.
+type Error struct {
+	Kind    protocol.ErrorKind
+	Message string
+	// Stop means that further calls would fail alike, as with a bad key. The run
+	// stops, and this execution stays missing.
+	Stop bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Options are what a target needs beside its Spec.
+type Options struct {
+	Dir     string        // the working folder of commands
+	Timeout time.Duration // for one attempt
+	Retries int
+	// Env is the environment that resolves ${VAR} and that commands inherit, as
+	// from os.Environ.
+	Env   []string
+	Funcs map[string]protocol.Func // what a target of type func may name
+}

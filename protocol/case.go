@@ -1,0 +1,81 @@
+package protocol
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strings"
+)
+
+// Case is what a worker needs to execute and score one case.
+type Case struct {
+	ID     string `json:"id"`
+	Prompt Input  `json:"prompt"`
+	// Expected holds the accepted values, bare and as the suite spells them; for
+	// a verifier, PASS or FAIL. It is empty for a case with no label.
+	Expected []string `json:"expected,omitempty"`
+	Unit     string   `json:"unit,omitempty"`
+	Must     Must     `json:"must,omitempty"`
+	// Replies is what a replay target says: one reply for all repeats, or one each.
+	Replies []string `json:"replies,omitempty"`
+}
+
+// Input is text or, when Messages is not empty, a chat. In JSON it is a string
+// or a list of messages.
+type Input struct {
+	Text     string
+	Messages []Message
+}
+
+// Message is one turn of a chat.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// String gives the text, or a chat as "role: content" paragraphs.
+func (in Input) String() string {
+	if len(in.Messages) == 0 {
+		return in.Text
+	}
+	turns := make([]string, len(in.Messages))
+	for i, m := range in.Messages {
+		turns[i] = m.Role + ": " + m.Content
+	}
+	return strings.Join(turns, "\n\n")
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (in Input) MarshalJSON() ([]byte, error) {
+	var value any = in.Text
+	if len(in.Messages) > 0 {
+		value = in.Messages
+	}
+	// Whether to escape HTML is the caller's choice, and its encoder applies it.
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (in *Input) UnmarshalJSON(data []byte) error {
+	*in = Input{}
+	if bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, &in.Messages)
+	}
+	return json.Unmarshal(data, &in.Text)
+}
+
+// Call is all that a target is told about one execution.
+type Call struct {
+	Prompt Input
+	Seed   int // 31 bits; see [Seed]
+	Repeat int // from 0
+	Span   Span
+}
+
+// Func is a Go function served as a target. It returns the reply, must be safe
+// for concurrent use, and should return when ctx ends.
+type Func func(ctx context.Context, call Call) (string, error)
