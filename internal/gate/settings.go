@@ -1,0 +1,120 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// setting is one key of a suite's gate.
+type setting struct {
+	key         string
+	limit       *Limit
+	syntax      syntax
+	fallback    Limit
+	only        protocol.Kind // empty for either kind
+	needsLabels bool
+}
+
+// settings lists the keys in the order that reports show their checks.
+func (c *Config) settings() []setting {
+	return []setting{
+		{key: "max_wrong", limit: &c.MaxWrong, syntax: countOrPercent, fallback: "0", needsLabels: true},
+		{key: "max_flips", limit: &c.MaxFlips, syntax: countOrPercent, fallback: "0"},
+		{key: "max_disagreements", limit: &c.MaxDisagreements, syntax: countOrPercent, fallback: zeroIf(c.MaxFlips == "" || c.MaxFlips.isZero())},
+		{key: "max_errors", limit: &c.MaxErrors, syntax: countOrPercent, fallback: "0"},
+		{key: "min_correct", limit: &c.MinCorrect, syntax: countOrPercent, fallback: "1", needsLabels: true},
+		{key: "max_refused", limit: &c.MaxRefused, syntax: countOrPercent, fallback: off},
+		{key: "must_answer", limit: &c.MustAnswer, syntax: onOrOff, fallback: on},
+		{key: "min_tpr", limit: &c.MinTPR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
+		{key: "min_tnr", limit: &c.MinTNR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
+		{key: "max_regressions", limit: &c.MaxRegressions, syntax: countOrPercent, fallback: zeroIf(!c.Significance.isSet()), needsLabels: true},
+		{key: "significance", limit: &c.Significance, syntax: probability, fallback: off, needsLabels: true},
+		{key: "max_variant_flips", limit: &c.MaxVariantFlips, syntax: countOrPercent, fallback: "0"},
+		{key: "min_variant_accuracy", limit: &c.MinVariantAccuracy, syntax: percentOnly, fallback: off, needsLabels: true},
+		{key: "max_step_error", limit: &c.MaxStepError, syntax: percentOnly, fallback: off, needsLabels: true},
+		{key: "max_bad_traces", limit: &c.MaxBadTraces, syntax: countOrPercent, fallback: off, only: protocol.Solver},
+		{key: "max_reply_changes", limit: &c.MaxReplyChanges, syntax: countOrPercent, fallback: off},
+	}
+}
+
+func zeroIf(condition bool) Limit {
+	if condition {
+		return "0"
+	}
+	return off
+}
+
+// isSet reports whether the suite asks for the check in so many words.
+func (l Limit) isSet() bool { return l != "" && l != off }
+
+// Keys lists the keys of a suite's gate.
+func Keys() []string {
+	var keys []string
+	for _, s := range new(Config).settings() {
+		keys = append(keys, s.key)
+	}
+	return keys
+}
+
+// ConfigError is a setting that is malformed or could never apply.
+type ConfigError struct {
+	Key     string
+	Message string // "problem; fix"
+}
+
+func (e *ConfigError) Error() string { return e.Key + ": " + e.Message }
+
+// Set checks and stores one setting. Its error is "problem; fix", to which the
+// caller adds the place.
+func (c *Config) Set(key, value string) error {
+	settings := c.settings()
+	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
+	if i < 0 {
+		return fmt.Errorf("unknown key %q; %s", key, usage.Suggest(key, Keys()))
+	}
+	value = strings.Replace(strings.ToLower(strings.TrimSpace(value)), " %", "%", 1)
+	limit, err := settings[i].syntax(Limit(value))
+	if err != nil {
+		return err
+	}
+	*settings[i].limit = limit
+	return nil
+}
+
+// Validate refuses, with a *ConfigError, a gate that holds a setting which could
+// never apply to such a suite.
+func (c Config) Validate(kind protocol.Kind, unlabelled bool) error {
+	if err := c.wellFormed(); err != nil {
+		return err
+	}
+	for _, s := range c.settings() {
+		switch {
+		case !s.limit.isSet() || *s.limit == s.fallback:
+		case s.only != "" && s.only != kind:
+			return &ConfigError{s.key, fmt.Sprintf("applies only to a %s; remove it, or set kind: %s", s.only, s.only)}
+		case s.needsLabels && unlabelled:
+			return &ConfigError{s.key, "needs expected values; remove it, or remove labels: none"}
+		}
+	}
+	return nil
+}
+
+// wellFormed checks a Config that may not have come through Set.
+func (c Config) wellFormed() error {
+	for _, s := range c.settings() {
+		if *s.limit == "" {
+			continue
+		}
+		if _, err := s.syntax(*s.limit); err != nil {
+			return &ConfigError{s.key, err.Error()}
+		}
+	}
+	if c.Significance.isSet() && c.MaxRegressions.isSet() {
+		return &ConfigError{"significance", "takes the place of max_regressions; remove one of the two"}
+	}
+	return nil
+}
