@@ -54,3 +54,17 @@ func (c *Case) ForWorker() protocol.Case {
 	}
 	return protocol.Case{ID: c.ID, Prompt: prompt, Expected: c.Expected, Unit: c.Unit, Must: c.Must, Replies: c.Replies}
 }
+
+// Size is about the number of bytes that the case takes in a job.
+func (c *Case) Size() int {
+	const keys = 64
+	job := c.ForWorker()
+	size := keys + len(job.ID) + len(job.Prompt.Text)
+	for _, m := range job.Prompt.Messages {
+		size += len(m.Content)
+	}
+	for _, reply := range job.Replies {
+		size += len(reply)
+	}
+	return size
+}

@@ -9,7 +9,9 @@ import (
 // Plan is the size of a run. Its steps are the (case, repeat) pairs, numbered so
 // that every case comes once before any comes again. Each replica runs each step.
 type Plan struct {
-	Cases, Repeats, Replicas int
+	Cases    int `json:"cases"`
+	Repeats  int `json:"repeats"`
+	Replicas int `json:"replicas"`
 }
 
 // Steps is the number of (case, repeat) pairs.
@@ -58,6 +60,7 @@ type Execution struct {
 	*Score
 	Reply  string // empty unless replies were asked for
 	Worker string
+	Job    uint64 // as in [Shard]
 	Start  time.Time
 	Took   time.Duration // the target's own time: no queueing, pacing or back-off
 }

@@ -1,0 +1,100 @@
+package ledger
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"iter"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+var runID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+
+// Create stores a new run with its cases, and returns it owned. It fills in the
+// id if there is none, the trace id, the start and the plan. Nobody else sees the
+// run until the owner saves it, and Discard leaves no trace of it.
+func (l *Ledger) Create(about About, cases iter.Seq2[record.Case, error]) (*Owner, error) {
+	about.Started = time.Now().UTC()
+	if about.ID == "" {
+		about.ID = about.Started.Format("20060102-1504-") + strings.ToLower(rand.Text()[:4])
+	}
+	if !runID.MatchString(about.ID) || about.ID == "last" {
+		return nil, usage.Errorf("%q cannot be a run's id; use up to 128 letters, digits, dots, dashes and underscores, and not the word last", about.ID)
+	}
+	var traceID [16]byte
+	_, _ = rand.Read(traceID[:]) // it never fails
+	about.TraceID = hex.EncodeToString(traceID[:])
+	about.Plan = record.Plan{Repeats: about.Settings.Repeats, Replicas: about.Settings.Replicas}
+
+	if err := l.dropAbandoned(); err != nil {
+		return nil, err
+	}
+	o := &Owner{Run: &Run{About: about, State: Running, ledger: l, pages: &pageCache{}}}
+	if err := o.reserve(); err != nil {
+		return nil, err
+	}
+	if err := o.storeCases(cases); err != nil {
+		_ = o.Discard() // failing that, the next Create drops it
+		return nil, err
+	}
+	return o, nil
+}
+
+// reserve takes the lock before the row is committed, so that no other process
+// can mistake the run for an abandoned one.
+func (o *Owner) reserve() error {
+	taken := false
+	err := o.ledger.write(func(tx *sql.Tx) error {
+		err := tx.QueryRow(`INSERT INTO runs (id, sweep, state, about, progress) VALUES (?, ?, ?, '{}', '{}')
+			ON CONFLICT DO NOTHING RETURNING seq`, o.ID, o.Sweep, loading).Scan(&o.seq)
+		if taken = errors.Is(err, sql.ErrNoRows); err != nil {
+			return err
+		}
+		if o.lock, err = o.ledger.lock(o.seq); err == nil && o.lock == nil {
+			return errors.New("its locks are held for another ledger that stood here")
+		}
+		return err
+	})
+	if err != nil && o.lock != nil {
+		o.Release()
+	}
+	if taken {
+		return usage.Errorf("there is already a run %s; choose another --run-id, or go on with 'flipgate resume %[1]s'", o.ID)
+	}
+	return err
+}
+
+// storeCases commits a page at a time, so that a large suite holds up no other run.
+func (o *Owner) storeCases(cases iter.Seq2[record.Case, error]) error {
+	p := &page{}
+	o.CaseBytes = 0
+	for c, err := range cases {
+		if err != nil {
+			return err
+		}
+		if p.full() {
+			if err := o.ledger.storePage(o.seq, p); err != nil {
+				return err
+			}
+			p = &page{first: o.Plan.Cases, labels: p.labels[:0], texts: p.texts[:0]}
+		}
+		p.add(&c)
+		o.Plan.Cases++
+		o.CaseBytes += int64(c.Size())
+	}
+	if o.Plan.Cases == 0 {
+		return usage.Errorf("the run has no cases; give it at least one")
+	}
+	return o.ledger.storePage(o.seq, p)
+}
+
+// SetBaseline stores the baseline file that the run is compared with.
+func (o *Owner) SetBaseline(file []byte) error {
+	return o.ledger.exec(`INSERT OR REPLACE INTO baselines VALUES (?, ?)`, o.seq, record.Compress(file))
+}

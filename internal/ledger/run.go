@@ -1,0 +1,156 @@
+package ledger
+
+import (
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// State is where a run stands.
+type State string
+
+// The states.
+const (
+	Running  State = "running"
+	Finished State = "finished" // nothing is missing
+	Stopped  State = "stopped"  // ended early on purpose; Progress.Stopped says why
+	// Interrupted is a run whose owner died. It is never stored: it is a running
+	// run that nobody holds.
+	Interrupted State = "interrupted"
+
+	loading State = "loading" // its cases are being stored; nobody sees it yet
+)
+
+// About is what a run is. Only a resume changes it, and then only the budget.
+type About struct {
+	ID      string    `json:"id"`
+	TraceID string    `json:"trace_id"` // 32 hex digits
+	Started time.Time `json:"started"`
+	// Settings holds the target in its public form. If that hides a secret,
+	// TargetMasked is set, and a resume takes the target from the suite file.
+	Settings      suite.Settings `json:"settings"`
+	TargetDigest  string         `json:"target_digest"`
+	TargetMasked  bool           `json:"target_masked,omitempty"`
+	Plan          record.Plan    `json:"plan"`
+	CaseBytes     int64          `json:"case_bytes"` // the size of all cases' text
+	SuiteDigest   string         `json:"suite_digest"`
+	ReaderVersion int            `json:"reader_version"`
+	Partial       bool           `json:"partial,omitempty"` // cut by --family or --limit
+	Sealed        bool           `json:"sealed,omitempty"`  // only counts are stored
+	Selection     Selection      `json:"selection"`
+	FailFast      bool           `json:"fail_fast,omitempty"`
+	RescoreOf     string         `json:"rescore_of,omitempty"`
+	Sweep         string         `json:"sweep,omitempty"`
+	BaselineName  string         `json:"baseline_name,omitempty"` // the file or run that it is compared with
+	Notes         []string       `json:"notes,omitempty"`         // choices that the run made, such as columns
+}
+
+// Selection is how flags chose the run's cases from its suite.
+type Selection struct {
+	Families    []string `json:"families,omitempty"`
+	Limit       int      `json:"limit,omitempty"`
+	Adversarial bool     `json:"adversarial,omitempty"`
+}
+
+// Progress is what changes as a run goes.
+type Progress struct {
+	Ended   time.Time    `json:"ended,omitzero"`    // when its latest owner let go
+	Stopped string       `json:"stopped,omitempty"` // why it ended early, with the fix
+	Spent   record.Spent `json:"spent"`
+	// Lease names the latest owner's subjects in NATS, so the next can clear them.
+	Lease string `json:"lease,omitempty"`
+}
+
+// Run is a view of a run as it stood when it was fetched: shards committed since
+// are not part of it, so every pass over it sees the same.
+type Run struct {
+	About
+	Progress
+	State State
+
+	ledger    *Ledger
+	seq       int64
+	lastShard int64
+	shards    int64
+	pages     *pageCache
+}
+
+// Run fetches a run by its id, or the newest for "last".
+func (l *Ledger) Run(id string) (*Run, error) {
+	var seq int64
+	err := l.db.QueryRow(`SELECT seq FROM runs WHERE (id = ?1 OR ?1 = 'last') AND state != ?2 ORDER BY seq DESC LIMIT 1`, id, loading).Scan(&seq)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, l.noSuchRun(id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.fetch(seq)
+}
+
+// ErrNoRun is wrapped by the error for a run that the ledger does not have.
+var ErrNoRun = errors.New("no run")
+
+func (l *Ledger) noSuchRun(id string) error {
+	if id == "last" {
+		return usage.Errorf("%s: %w yet; start one with 'flipgate run', or name another folder with --data", l.dir, ErrNoRun)
+	}
+	return usage.Errorf("%s: %w %q; 'flipgate runs' lists them", l.dir, ErrNoRun, id)
+}
+
+func (l *Ledger) fetch(seq int64) (*Run, error) {
+	r := &Run{ledger: l, seq: seq, pages: &pageCache{}}
+	var granted int64
+	owned := l.owned(seq) // first: an owner stores its last state before it lets go
+	err := l.db.QueryRow(`SELECT state, about, progress, calls, last_shard, shards FROM runs,
+		(SELECT coalesce(max(id), 0) AS last_shard, count(*) AS shards FROM shards WHERE run = ?1) WHERE seq = ?1`, seq).
+		Scan(&r.State, asJSON{&r.About}, asJSON{&r.Progress}, &granted, &r.lastShard, &r.shards)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the ledger in %s: %w", l.dir, err)
+	}
+	r.Spent.Calls = max(r.Spent.Calls, granted)
+	if r.State == Running && !owned {
+		r.State = Interrupted
+	}
+	return r, nil
+}
+
+// Span is the root span of the run's trace.
+func (a *About) Span() protocol.Span {
+	var traceID [16]byte
+	decoded, _ := hex.DecodeString(a.TraceID) // Create wrote it
+	copy(traceID[:], decoded)
+	return record.RunSpan(traceID)
+}
+
+// Workers lists the workers whose results count, by id.
+func (r *Run) Workers() ([]record.Worker, error) {
+	var all []record.Worker
+	err := r.ledger.each(func(rows *sql.Rows) (bool, error) {
+		var w record.Worker
+		err := rows.Scan(&w.ID, &w.Host, &w.Version, &w.Platform)
+		all = append(all, w)
+		return true, err
+	}, `SELECT id, host, version, platform FROM workers WHERE run = ? ORDER BY id`, r.seq)
+	return all, err
+}
+
+// Baseline gives the baseline file that the run is compared with, or nil.
+func (r *Run) Baseline() ([]byte, error) {
+	var file []byte
+	err := r.ledger.db.QueryRow(`SELECT file FROM baselines WHERE run = ?`, r.seq).Scan(&file)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return record.Decompress(file)
+}

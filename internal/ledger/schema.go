@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// applicationID marks a SQLite file as a ledger: "FLIP".
+const applicationID = 0x464c4950
+
+// migrations[n] takes a ledger from schema version n to n+1. Users' ledgers have
+// run the released ones, so change the schema only by adding to the list.
+var migrations = []string{`
+CREATE TABLE runs (
+	seq      INTEGER PRIMARY KEY AUTOINCREMENT,
+	id       TEXT NOT NULL UNIQUE,
+	sweep    TEXT NOT NULL,
+	state    TEXT NOT NULL,
+	about    TEXT NOT NULL, -- About, as JSON
+	progress TEXT NOT NULL, -- Progress, as JSON
+	calls    INTEGER NOT NULL DEFAULT 0, -- granted so far, in a run with a budget of calls
+	verdict  TEXT NOT NULL DEFAULT '', -- with counts, a note for listings; reports work it out again
+	counts   TEXT NOT NULL DEFAULT '{}'
+) STRICT;
+CREATE INDEX runs_by_sweep ON runs (sweep, seq);
+
+CREATE TABLE pages ( -- of cases, in plan order; both blobs are compressed JSON arrays
+	run    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+	first  INTEGER NOT NULL,
+	labels BLOB NOT NULL,
+	texts  BLOB NOT NULL,
+	UNIQUE (run, first)
+) STRICT;
+
+CREATE TABLE shards (
+	id        INTEGER PRIMARY KEY AUTOINCREMENT,
+	run       INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+	replica   INTEGER NOT NULL,
+	from_step INTEGER NOT NULL,
+	to_step   INTEGER NOT NULL,
+	job       INTEGER NOT NULL,
+	worker    TEXT NOT NULL,
+	started   INTEGER NOT NULL, -- Unix microseconds
+	ended     INTEGER NOT NULL,
+	scores    BLOB NOT NULL,
+	replies   BLOB NOT NULL,
+	UNIQUE (run, replica, from_step)
+) STRICT;
+
+CREATE TABLE workers (
+	run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+	id       TEXT NOT NULL,
+	host     TEXT NOT NULL,
+	version  TEXT NOT NULL,
+	platform TEXT NOT NULL,
+	PRIMARY KEY (run, id)
+) STRICT;
+
+CREATE TABLE baselines ( -- the baseline file that a run is compared with, compressed
+	run  INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+	file BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE tallies ( -- a cache, good while the run has just the shards that it was folded from
+	run        INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+	last_shard INTEGER NOT NULL,
+	shards     INTEGER NOT NULL,
+	tally      BLOB NOT NULL
+) STRICT;
+`}
+
+// migrate brings the schema up to date, and writes nothing to a file that it refuses.
+func migrate(db *sql.DB, migrations []string) error {
+	var application, version, tables int
+	err := db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	var failure *sqlite.Error
+	switch {
+	case errors.As(err, &failure) && failure.Code() == sqlite3.SQLITE_NOTADB, tables > 0 && application != applicationID:
+		return usage.Errorf("not a flipgate ledger; choose another folder with --data")
+	case err != nil:
+		return err
+	case version > len(migrations):
+		return usage.Errorf("written by a newer flipgate (schema %d, and this one reads up to %d); upgrade flipgate, or choose another folder with --data", version, len(migrations))
+	case version == len(migrations):
+		return nil
+	}
+	if _, err := db.Exec(`PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	return transact(db, func(tx *sql.Tx) error {
+		for i, migration := range migrations[version:] {
+			if _, err := tx.Exec(migration); err != nil {
+				return fmt.Errorf("migrating to schema %d: %w", version+i+1, err)
+			}
+		}
+		_, err := tx.Exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(migrations)))
+		return err
+	})
+}
