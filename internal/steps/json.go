@@ -1,0 +1,100 @@
+package steps
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// spellings are the other names that solvers and models give the operations.
+var spellings = map[string]string{
+	"=": Set,
+	"+": Add, "plus": Add, "sum": Add,
+	"-": Sub, "−": Sub, "minus": Sub, "subtract": Sub,
+	"*": Mul, "×": Mul, "times": Mul, "multiply": Mul,
+	"/": Div, "÷": Div, "divide": Div,
+}
+
+func decode(trace []byte) ([]Step, error) {
+	trace = bytes.TrimSpace(trace)
+	if len(trace) == 0 || string(trace) == "null" {
+		return nil, errors.New("the reply has no trace")
+	}
+	// Unlike gjson's, the standard validator bounds the depth of nesting.
+	if trace[0] != '[' || !json.Valid(trace) {
+		return nil, errors.New("the trace is not a JSON list of steps")
+	}
+	var list []Step
+	for _, item := range gjson.ParseBytes(trace).ForEach {
+		step, err := decodeStep(item)
+		if err != nil {
+			return nil, fmt.Errorf("step %d: %w", len(list)+1, err)
+		}
+		list = append(list, step)
+	}
+	return list, nil
+}
+
+func decodeStep(item gjson.Result) (Step, error) {
+	rule, op, args, result := item.Get("rule"), item.Get("op"), item.Get("args"), item.Get("result")
+	if rule.Type != gjson.String || op.Type != gjson.String || !args.IsArray() || !result.Exists() {
+		return Step{}, errors.New(`not of the form {"rule":"gain","op":"add","args":[9,2],"result":11}`)
+	}
+	step := Step{Rule: rule.Str, Op: strings.ToLower(op.Str)}
+	if name, ok := spellings[step.Op]; ok {
+		step.Op = name
+	}
+	for _, arg := range args.ForEach {
+		n, err := decodeNumber(arg)
+		if err != nil {
+			return Step{}, err
+		}
+		step.Args = append(step.Args, n)
+	}
+	var err error
+	step.Result, err = decodeNumber(result)
+	return step, err
+}
+
+func decodeNumber(value gjson.Result) (Number, error) {
+	if value.Type == gjson.String {
+		return parseNumber(value.Str)
+	}
+	return parseDecimal(value.Raw)
+}
+
+// AppendJSON appends the trace in the form that [Check] reads. Rules and
+// operations must be plain words, which need no escaping.
+func AppendJSON(out []byte, trace []Step) []byte {
+	out = append(out, '[')
+	for i, step := range trace {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(append(out, `{"rule":"`...), step.Rule...)
+		out = append(append(out, `","op":"`...), step.Op...)
+		out = append(out, `","args":[`...)
+		for j, arg := range step.Args {
+			if j > 0 {
+				out = append(out, ',')
+			}
+			out = arg.appendJSON(out)
+		}
+		out = append(step.Result.appendJSON(append(out, `],"result":`...)), '}')
+	}
+	return append(out, ']')
+}
+
+// appendJSON quotes what a reader that parses JSON numbers as floats would round.
+func (n Number) appendJSON(out []byte) []byte {
+	const exact = 1 << 53
+	if n.ratio != "" || n.whole > exact || n.whole < -exact {
+		return strconv.AppendQuote(out, n.String())
+	}
+	return strconv.AppendInt(out, n.whole, 10)
+}
