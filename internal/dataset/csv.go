@@ -1,0 +1,169 @@
+package dataset
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+	// sepLine is how a file tells Excel its delimiter.
+	sepLine = regexp.MustCompile(`^(?i)"?sep=([^\n"])"?[,;\t ]*\n`)
+)
+
+// layout is one way to read a delimited file.
+type layout struct {
+	delimiter byte
+	records   []record // the header and the records after it
+	fit       []int    // compared in order; more is better
+}
+
+func readDelimited(s *source, usual byte, emit emitter) error {
+	l, err := findLayout(s, usual)
+	if err != nil || len(l.records) == 0 {
+		return err
+	}
+	t, err := newTable(s, l.records[0], findDecimal(s.Decimal, l.delimiter, l.records))
+	if err != nil {
+		return err
+	}
+	c := newCSVScanner(s, l.delimiter)
+	if err := c.skipTo(t.header.line); err != nil {
+		return err
+	}
+	shape := shape{table: t, spaced: spaced(t.header.cells)}
+	for {
+		r, err := c.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case r.line == t.header.line:
+			continue
+		case r.span() == 0 && (len(r.cells) != 1 || len(t.header.cells) != 1): // "" alone in one column is a case
+			continue
+		}
+		if err := shape.fit(r); err != nil {
+			return err
+		}
+		if err := t.row(r, emit); err != nil {
+			return err
+		}
+	}
+}
+
+// findLayout tries each delimiter that the settings and the file leave open.
+// An empty file has a layout with no records.
+func findLayout(s *source, usual byte) (layout, error) {
+	candidates, first := string(usual)+strings.Replace(",;\t|", string(usual), "", 1), 1
+	head, _ := s.text().Peek(maxColumns) // a failure comes back when the rows are read
+	if m := sepLine.FindSubmatch(head); m != nil && len(m[1]) == 1 {
+		candidates, first = string(m[1]), 2
+	}
+	if s.Delimiter != "" {
+		if candidates = delimiterNames[strings.ToLower(s.Delimiter)]; candidates == "" {
+			candidates = s.Delimiter
+		}
+		if len(candidates) != 1 || strings.ContainsAny(candidates, "\"\r\n") {
+			return layout{}, s.errorf(0, `file.delimiter %q cannot separate cells; use one ASCII character, such as ";", or tab`, s.Delimiter)
+		}
+	}
+	var best layout
+	var failure error
+	for _, delimiter := range []byte(candidates) {
+		l, err := tryLayout(s, delimiter, max(first, s.Header))
+		if failure == nil {
+			failure = err
+		}
+		if slices.Compare(l.fit, best.fit) > 0 {
+			best = l
+		}
+	}
+	switch {
+	case failure != nil && (best.fit == nil || best.fit[0] == 0 && best.fit[1] == 0):
+		return best, failure
+	case best.fit == nil && s.Header > 0:
+		return best, s.noHeader()
+	}
+	return best, nil
+}
+
+// tryLayout samples the file from line first. It also gives the first error
+// that it met, which explains a file with no plausible header.
+func tryLayout(s *source, delimiter byte, first int) (layout, error) {
+	c := newCSVScanner(s, delimiter)
+	if err := c.skipTo(first); err != nil {
+		return layout{}, err
+	}
+	var found sample
+	var failure error
+	for failures := 0; failures < sampleRecords; {
+		r, err := c.next()
+		if errors.Is(err, io.EOF) || err == nil && found.add(r) != nil {
+			break
+		}
+		if err == nil {
+			continue
+		}
+		if failures++; failure == nil {
+			failure = err
+		}
+		if !errors.As(err, new(badQuote)) { // a title may hold any quotes
+			break
+		}
+	}
+	records, w := found.records, newWanted(s.Wanted)
+	if len(records) == 0 || s.Header > 0 && records[0].line != s.Header {
+		return layout{}, failure
+	}
+	if s.Header == 0 {
+		records = records[w.findHeader(records):]
+	}
+	header, agreeing := records[0], 0
+	for _, r := range records {
+		if header.filled() > 1 && len(r.cells) == len(header.cells) {
+			agreeing++
+		}
+	}
+	return layout{delimiter, records, []int{w.count(header.cells), agreeing, header.filled()}}, failure
+}
+
+// shape checks that each record lines up with the header.
+type shape struct {
+	*table
+	spaced bool // the header has a space after each delimiter
+	width  int  // of the first record
+}
+
+// fit allows empty cells past the header's end only when the first record has
+// just as many: on one row they are the mark of an unquoted delimiter.
+func (s *shape) fit(r record) error {
+	if s.width == 0 {
+		s.width = len(r.cells)
+	}
+	named, n := s.header.span(), len(r.cells)
+	switch {
+	case n < named:
+		return s.errorf(r.line, "this row has %d of the %d cells that the header on line %d names; add the missing cells, or put quotes around a cell with a line break", n, named, s.header.line)
+	case r.span() > named, n > len(s.header.cells) && n != s.width:
+		return s.errorf(r.line, "this row has %d cells, but the header on line %d names %d; put quotes around a cell that holds the delimiter, or check file.delimiter and file.header", n, s.header.line, named)
+	case s.width > len(s.header.cells) && n < s.width:
+		return s.errorf(r.line, "this row has %d cells, but the first under the header has %d; put quotes around a cell there that holds the delimiter", n, s.width)
+	}
+	if s.spaced && spaced(r.cells) {
+		for i := 1; i < n; i++ {
+			r.cells[i] = strings.TrimPrefix(r.cells[i], " ")
+		}
+	}
+	return nil
+}
+
+// spaced recognises cells typed as "a, b, c".
+func spaced(cells []string) bool {
+	return !slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" && cell[0] != ' ' })
+}
