@@ -51,10 +51,13 @@ func (l Limit) most(total int64) int64 {
 
 // least is the smallest count that meets a minimum.
 func (l Limit) least(total int64) int64 {
-	if l.of(total).IsInt() {
-		return l.most(total)
-	}
-	return l.most(total) + 1
+	amount := l.of(total)
+	return ceil(amount.Num(), amount.Denom())
+}
+
+func ceil(num, denom *big.Int) int64 {
+	quotient, rest := new(big.Int).QuoRem(num, denom, new(big.Int))
+	return quotient.Int64() + int64(rest.Sign())
 }
 
 // A syntax checks the value of one kind of setting, and gives it as it is stored.

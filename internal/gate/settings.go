@@ -13,6 +13,7 @@ import (
 type setting struct {
 	key         string
 	limit       *Limit
+	check       func(*survey, Limit) finding
 	syntax      syntax
 	fallback    Limit
 	only        protocol.Kind // empty for either kind
@@ -22,23 +23,32 @@ type setting struct {
 // settings lists the keys in the order that reports show their checks.
 func (c *Config) settings() []setting {
 	return []setting{
-		{key: "max_wrong", limit: &c.MaxWrong, syntax: countOrPercent, fallback: "0", needsLabels: true},
-		{key: "max_flips", limit: &c.MaxFlips, syntax: countOrPercent, fallback: "0"},
-		{key: "max_disagreements", limit: &c.MaxDisagreements, syntax: countOrPercent, fallback: zeroIf(c.MaxFlips == "" || c.MaxFlips.isZero())},
-		{key: "max_errors", limit: &c.MaxErrors, syntax: countOrPercent, fallback: "0"},
-		{key: "min_correct", limit: &c.MinCorrect, syntax: countOrPercent, fallback: "1", needsLabels: true},
-		{key: "max_refused", limit: &c.MaxRefused, syntax: countOrPercent, fallback: off},
-		{key: "must_answer", limit: &c.MustAnswer, syntax: onOrOff, fallback: on},
-		{key: "min_tpr", limit: &c.MinTPR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
-		{key: "min_tnr", limit: &c.MinTNR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
-		{key: "max_regressions", limit: &c.MaxRegressions, syntax: countOrPercent, fallback: zeroIf(!c.Significance.isSet()), needsLabels: true},
-		{key: "significance", limit: &c.Significance, syntax: probability, fallback: off, needsLabels: true},
-		{key: "max_variant_flips", limit: &c.MaxVariantFlips, syntax: countOrPercent, fallback: "0"},
-		{key: "min_variant_accuracy", limit: &c.MinVariantAccuracy, syntax: percentOnly, fallback: off, needsLabels: true},
-		{key: "max_step_error", limit: &c.MaxStepError, syntax: percentOnly, fallback: off, needsLabels: true},
-		{key: "max_bad_traces", limit: &c.MaxBadTraces, syntax: countOrPercent, fallback: off, only: protocol.Solver},
-		{key: "max_reply_changes", limit: &c.MaxReplyChanges, syntax: countOrPercent, fallback: off},
+		{key: "max_wrong", limit: &c.MaxWrong, check: (*survey).maxWrong, syntax: countOrPercent, fallback: "0", needsLabels: true},
+		{key: "max_flips", limit: &c.MaxFlips, check: (*survey).maxFlips, syntax: countOrPercent, fallback: "0"},
+		{key: "max_disagreements", limit: &c.MaxDisagreements, check: (*survey).maxDisagreements, syntax: countOrPercent, fallback: zeroIf(c.MaxFlips == "" || c.MaxFlips.isZero())},
+		{key: "max_errors", limit: &c.MaxErrors, check: (*survey).maxErrors, syntax: countOrPercent, fallback: "0"},
+		{key: "min_correct", limit: &c.MinCorrect, check: (*survey).minCorrect, syntax: countOrPercent, fallback: "1", needsLabels: true},
+		{key: "max_refused", limit: &c.MaxRefused, check: (*survey).maxRefused, syntax: countOrPercent, fallback: off},
+		{key: "must_answer", limit: &c.MustAnswer, check: (*survey).checkMustAnswer, syntax: onOrOff, fallback: on},
+		{key: "min_tpr", limit: &c.MinTPR, check: (*survey).minTPR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
+		{key: "min_tnr", limit: &c.MinTNR, check: (*survey).minTNR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
+		{key: "max_regressions", limit: &c.MaxRegressions, check: (*survey).regressions, syntax: countOrPercent, fallback: zeroIf(!c.Significance.isSet()), needsLabels: true},
+		{key: "significance", limit: &c.Significance, check: (*survey).regressions, syntax: probability, fallback: off, needsLabels: true},
+		{key: "max_variant_flips", limit: &c.MaxVariantFlips, check: (*survey).maxVariantFlips, syntax: countOrPercent, fallback: "0"},
+		{key: "min_variant_accuracy", limit: &c.MinVariantAccuracy, check: (*survey).minVariantAccuracy, syntax: percentOnly, fallback: off, needsLabels: true},
+		{key: "max_step_error", limit: &c.MaxStepError, check: (*survey).maxStepError, syntax: percentOnly, fallback: off, needsLabels: true},
+		{key: "max_bad_traces", limit: &c.MaxBadTraces, check: (*survey).maxBadTraces, syntax: countOrPercent, fallback: off, only: protocol.Solver},
+		{key: "max_reply_changes", limit: &c.MaxReplyChanges, check: (*survey).maxReplyChanges, syntax: countOrPercent, fallback: off},
 	}
+}
+
+func (c Config) withDefaults() Config {
+	for _, s := range c.settings() {
+		if *s.limit == "" {
+			*s.limit = s.fallback
+		}
+	}
+	return c
 }
 
 func zeroIf(condition bool) Limit {

@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// survey joins a run's labels to its tallies, and holds what the checks judge.
+type survey struct {
+	Result
+	in     Input
+	config Config // with the defaults filled in
+
+	labelled   tally.Counts // of cases that can be answered wrongly
+	unforced   tally.Counts // of cases outside must: refuse
+	mustAnswer tally.Counts
+
+	unread       int64 // cases with no reading at all
+	readTwice    int64 // cases with two readings or more
+	replyChanges int64
+	// replyDoubts are the cases whose only odd replies could not be read.
+	replyDoubts int64
+
+	failures failures
+	families map[string]*Family
+	depths   map[int]*Depth
+	variants variantSurvey
+	current  *baseline.Builder // nil without a baseline
+}
+
+func newSurvey(in Input) (*survey, error) {
+	s := &survey{in: in, config: in.Config.withDefaults(), families: map[string]*Family{}, depths: map[int]*Depth{}}
+	if in.Baseline != nil {
+		s.current = baseline.NewBuilder("", in.Kind, in.Partial, in.Plan)
+	}
+	if err := tally.EachLabel(in.Plan.Cases, in.Labels, s.add); err != nil {
+		return nil, err
+	}
+	for _, family := range s.families {
+		s.Families = append(s.Families, *family)
+	}
+	slices.SortFunc(s.Families, func(a, b Family) int { return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.Name, b.Name)) })
+	for _, depth := range slices.Sorted(maps.Keys(s.depths)) {
+		s.Depths = append(s.Depths, *s.depths[depth])
+	}
+	slices.SortFunc(s.Flipped, compareListed)
+	if in.Baseline != nil {
+		s.Baseline = new(baseline.Compare(in.Baseline, s.current.File()))
+	}
+	var err error
+	s.Variants, err = s.variants.compare(in)
+	return s, err
+}
+
+func (s *survey) add(index int, label *record.Label) {
+	c := s.in.Tally.Case(index)
+	answerable := s.in.answerable(label)
+	s.Group.add(s.in.Kind, label, answerable, &c)
+	s.family(label).add(s.in.Kind, label, answerable, &c)
+	if answerable && label.Depth > 0 {
+		if s.depths[label.Depth] == nil {
+			s.depths[label.Depth] = &Depth{Depth: label.Depth}
+		}
+		s.depths[label.Depth].add(c.Counts)
+	}
+	if answerable || label.Must == protocol.MustRefuse {
+		s.labelled.Add(c.Counts)
+	}
+	if label.Must != protocol.MustRefuse {
+		s.unforced.Add(c.Counts)
+	}
+	if label.Must == protocol.MustAnswer {
+		s.mustAnswer.Add(c.Counts)
+	}
+	s.addConsistency(Listed{index, label}, &c)
+	s.failures.add(&s.config, Listed{index, label}, &c)
+	s.variants.add(index, label, answerable)
+	if s.current != nil {
+		s.current.Add(label, c.Counts)
+	}
+}
+
+func (s *survey) addConsistency(listed Listed, c *tally.Case) {
+	if listed.Index == 0 || c.RepeatsRead < s.FewestRepeats {
+		s.FewestRepeats = c.RepeatsRead
+	}
+	if c.Flipped() {
+		s.Flipped = append(s.Flipped, listed)
+	}
+	read := c.Counts.Read()
+	switch {
+	case read == 0:
+		s.unread++
+	case read > 1:
+		s.readTwice++
+	}
+	switch {
+	case c.RepliesDiffer:
+		s.replyChanges++
+	case read > 0 && slices.ContainsFunc(c.Errors, hasReply):
+		s.replyDoubts++
+	}
+}
+
+func hasReply(e tally.Errors) bool {
+	return e.Kind == protocol.Unreadable || e.Kind == protocol.Truncated
+}
+
+// answerable reports whether a case has an expected value. Every other case of a
+// labelled suite must be refused, so the value itself, which a sealed run hides,
+// is not needed.
+func (in *Input) answerable(label *record.Label) bool {
+	return label.Must != protocol.MustRefuse && (!in.Unlabelled || len(label.Expected) > 0)
+}
+
+func (s *survey) family(label *record.Label) *Family {
+	family := s.families[label.Family]
+	if family == nil {
+		family = &Family{Name: label.Family, position: label.Position}
+		s.families[label.Family] = family
+	}
+	family.position = min(family.position, label.Position)
+	return family
+}
+
+func (g *Group) add(kind protocol.Kind, label *record.Label, answerable bool, c *tally.Case) {
+	g.Cases++
+	g.Counts.Add(c.Counts)
+	if c.Flipped() {
+		g.Flips++
+	}
+	if !answerable {
+		return
+	}
+	g.Answerable.add(c.Counts)
+	if r := c.Readings; len(r) > 0 && r[0].Outcome == protocol.Correct && (len(r) == 1 || r[0].Count > r[1].Count) {
+		g.MajorityCorrect++
+	}
+	if c.Counts.Correct == c.Counts.Planned() {
+		g.AlwaysCorrect++
+	}
+	if kind != protocol.Verifier {
+		return
+	}
+	// A case that accepts either verdict is in neither class.
+	switch fail, pass := slices.Contains(label.Expected, protocol.ReadingFail), slices.Contains(label.Expected, protocol.ReadingPass); {
+	case fail && !pass:
+		g.Confusion.Positive.add(c.Counts)
+	case pass && !fail:
+		g.Confusion.Negative.add(c.Counts)
+	}
+}
+
+func compareListed(a, b Listed) int {
+	if a.Label.Position != b.Label.Position {
+		return cmp.Compare(a.Label.Position, b.Label.Position)
+	}
+	return cmp.Compare(a.Label.ID, b.Label.ID)
+}
