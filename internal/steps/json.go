@@ -30,8 +30,9 @@ func decode(trace []byte) ([]Step, error) {
 		return nil, errors.New("the trace is not a JSON list of steps")
 	}
 	var list []Step
+	var spent budget
 	for _, item := range gjson.ParseBytes(trace).ForEach {
-		step, err := decodeStep(item)
+		step, err := decodeStep(item, &spent)
 		if err != nil {
 			return nil, fmt.Errorf("step %d: %w", len(list)+1, err)
 		}
@@ -40,7 +41,7 @@ func decode(trace []byte) ([]Step, error) {
 	return list, nil
 }
 
-func decodeStep(item gjson.Result) (Step, error) {
+func decodeStep(item gjson.Result, spent *budget) (Step, error) {
 	rule, op, args, result := item.Get("rule"), item.Get("op"), item.Get("args"), item.Get("result")
 	if rule.Type != gjson.String || op.Type != gjson.String || !args.IsArray() || !result.Exists() {
 		return Step{}, errors.New(`not of the form {"rule":"gain","op":"add","args":[9,2],"result":11}`)
@@ -50,22 +51,27 @@ func decodeStep(item gjson.Result) (Step, error) {
 		step.Op = name
 	}
 	for _, arg := range args.ForEach {
-		n, err := decodeNumber(arg)
+		n, err := decodeNumber(arg, spent)
 		if err != nil {
 			return Step{}, err
 		}
 		step.Args = append(step.Args, n)
 	}
 	var err error
-	step.Result, err = decodeNumber(result)
+	step.Result, err = decodeNumber(result, spent)
 	return step, err
 }
 
-func decodeNumber(value gjson.Result) (Number, error) {
+func decodeNumber(value gjson.Result, spent *budget) (Number, error) {
+	text := value.Raw
 	if value.Type == gjson.String {
-		return parseNumber(value.Str)
+		text = value.Str
 	}
-	return parseDecimal(value.Raw)
+	n, err := parseNumber(text)
+	if err != nil {
+		return Number{}, err
+	}
+	return n, spent.spend(n)
 }
 
 // AppendJSON appends the trace in the form that [Check] reads. Rules and

@@ -36,6 +36,17 @@ var (
 	errByZero  = errors.New("division by zero")
 )
 
+// budget counts the characters of a trace's long numbers, written out. A few
+// bytes, such as 1e999, can stand for many, and would cost as much to replay.
+type budget int
+
+func (b *budget) spend(n Number) error {
+	if *b += budget(len(n.ratio)); *b > limits.ReplyBytes {
+		return fmt.Errorf("written out, the trace's numbers are past the limit of %d MiB", limits.ReplyBytes>>20)
+	}
+	return nil
+}
+
 func fromRat(r *big.Rat) (Number, error) {
 	switch {
 	case r.IsInt() && r.Num().IsInt64():

@@ -67,8 +67,9 @@ func Replay(trace []Step, answer Number, rules []string) error {
 	if len(rules) == 0 {
 		rules = registered
 	}
+	var spent budget
 	for i, step := range trace {
-		if err := step.verify(rules); err != nil {
+		if err := step.verify(rules, &spent); err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
@@ -78,7 +79,7 @@ func Replay(trace []Step, answer Number, rules []string) error {
 	return chained(trace)
 }
 
-func (s Step) verify(rules []string) error {
+func (s Step) verify(rules []string, spent *budget) error {
 	if !slices.Contains(rules, s.Rule) {
 		return fmt.Errorf("rule %.40q is not registered; the rules are %s", s.Rule, strings.Join(rules, ", "))
 	}
@@ -98,6 +99,9 @@ func (s Step) verify(rules []string) error {
 	for _, arg := range s.Args[1:] {
 		var err error
 		if value, err = apply(s.Op, value, arg); err != nil {
+			return err
+		}
+		if err := spent.spend(value); err != nil {
 			return err
 		}
 	}

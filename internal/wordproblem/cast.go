@@ -28,6 +28,9 @@ func (c *cast) resolve(m mention) (string, error) {
 		return "", refuse(AmbiguousPerson, "%.40s cannot be both she and he", name)
 	}
 	c.genders[name] = before | m.gender
+	if len(c.genders) > 1 && (m.gender == male && usuallyFemale[name] || m.gender == female && usuallyMale[name]) {
+		return "", refuse(AmbiguousPerson, "the pronoun after %.40s may stand for someone else", name)
+	}
 	return name, nil
 }
 

@@ -86,6 +86,9 @@ func (p *parser) statement() statement {
 	if p.word == "Had" {
 		p.fail(Conditional, "a name")
 	}
+	if every(p.word, isDigit) {
+		p.countedSubject()
+	}
 	s := statement{subject: p.subject("She", "He")}
 	var known bool
 	if s.verb, known = verbs[p.word]; !known {
@@ -115,6 +118,16 @@ func (p *parser) statement() statement {
 	}
 	p.expect(UnexpectedWord, ".")
 	return s
+}
+
+// countedSubject refuses a sentence that opens with a number, as "2 pens are bought" does.
+func (p *parser) countedSubject() {
+	for ahead := p.scanner; ahead.word != "" && ahead.word != "."; ahead.next() {
+		if markers[ahead.word] == PassiveVoice {
+			p.err = refuse(PassiveVoice, "a sentence opens with %.40s and goes on with %q", p.word, ahead.word)
+			return
+		}
+	}
 }
 
 // change reads "N [more] [UNIT] [to NAME | from NAME]".

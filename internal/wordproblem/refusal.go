@@ -58,7 +58,7 @@ func diagnose(word string, otherwise Code) Code {
 	if isDigit(rune(word[0])) || len(word) > 1 && isDigit(rune(word[1])) && !isLetter(rune(word[0])) {
 		return UnsupportedNumber
 	}
-	if hasPunctuation(word) {
+	if word != "." && hasPunctuation(word) {
 		return Punctuation
 	}
 	return otherwise

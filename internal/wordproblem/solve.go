@@ -55,7 +55,7 @@ func (s *story) tell(st statement) error {
 	if err != nil {
 		return err
 	}
-	if st.trade && kinships[unit].group != money {
+	if st.trade && !isMoney(unit) {
 		s.traders[owner] = true
 	}
 	return s.act(st, holding{owner, unit})
@@ -165,7 +165,7 @@ func (s *story) amount(h holding) (line, error) {
 	switch {
 	case s.latest[h] == unknown:
 		return unknown, refuse(UnknownAmount, "the story does not say how many %.40s %.40s starts with", h.unit, h.owner)
-	case s.traders[h.owner] && kinships[h.unit].group == money:
+	case s.traders[h.owner] && isMoney(h.unit):
 		return unknown, refuse(UnknownAmount, "%.40s buys or sells at a price that the story does not give", h.owner)
 	}
 	return s.latest[h], nil

@@ -65,6 +65,15 @@ var notNames = wordSet(`
 	This That These Those There Who Whoever Which What How
 	If When Suppose Had Then Now Later Also And But Next Today Yesterday Tomorrow Never`)
 
+// Beside Noah, "Mia doubles his pens" is about Noah's pens. These names only
+// ever cause a refusal; they never decide whom a pronoun stands for.
+var (
+	usuallyFemale = wordSet(`Alice Amelia Amy Ann Anna Ava Chloe Ella Emily Emma Eva Grace Ines Isabella Jane Julia
+		Laura Lena Lily Lisa Lucy Maria Mary Maya Mia Nina Nora Olivia Priya Sara Sarah Sofia Sophia Susan Zoe`)
+	usuallyMale = wordSet(`Adam Ben Bob Carlos Daniel David Ethan Henry Hugo Ivan Jack Jacob James John Leo Liam
+		Lucas Mark Michael Noah Oliver Omar Owen Paul Peter Ravi Robert Thomas Tim Tom William`)
+)
+
 // notUnits can follow a number where a noun would, as in "has 1 left".
 var notUnits = wordSet(`
 	more less fewer left remaining extra spare other another additional too also only again already still
