@@ -1,0 +1,201 @@
+package stats
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+)
+
+// falseBlame bounds the share of runs of a merely noisy target in which some
+// worker is named. It leaves a margin below the 1 in 100 that the docs promise.
+const falseBlame = 0.006
+
+// Suspects names, in order, the workers that dissent more often than chance
+// allows. It takes every case's votes in the plan's order and keeps none of them.
+// With fewer than three workers it names none: each differs as much as the other.
+func Suspects(cases iter.Seq[[]Vote]) []string {
+	e := evidence{workers: map[string]*witness{}}
+	for votes := range cases {
+		e.add(votes)
+	}
+	e.endStretch()
+	suspects := []string{}
+	for _, id := range slices.Sorted(maps.Keys(e.workers)) {
+		if w := e.workers[id]; e.standsApart(w) && e.chance(w) <= falseBlame/float64(len(e.workers)) {
+			suspects = append(suspects, id)
+		}
+	}
+	return suspects
+}
+
+// evidence is what the cases with two or more readings say about the workers.
+type evidence struct {
+	workers map[string]*witness
+	open    stretch
+	all     stretches
+	pairs   pairs
+}
+
+// witness is the evidence on one worker.
+type witness struct {
+	dissent   draws     // one urn for each flipped case that it read
+	stretches stretches // those that it took part in
+	pairs     pairs     // of one of its readings and another worker's
+	with      map[*witness]pairs
+}
+
+// stretch is a row of cases read by the same workers. Shards and noisy cases
+// both come in rows, so a stretch is one piece of evidence however long it is.
+type stretch struct {
+	workers []string
+	cases   int64
+	flipped bool
+}
+
+type stretches struct{ n, flipped, cases int64 }
+
+func (s *stretches) add(one stretch) {
+	s.n++
+	s.cases += one.cases
+	if one.flipped {
+		s.flipped++
+	}
+}
+
+// pairs counts pairs of readings of one case by two workers.
+type pairs struct{ n, differ float64 }
+
+func (p pairs) plus(q pairs) pairs  { return pairs{p.n + q.n, p.differ + q.differ} }
+func (p pairs) minus(q pairs) pairs { return pairs{p.n - q.n, p.differ - q.differ} }
+func (p pairs) rate() float64       { return p.differ / max(p.n, 1) }
+
+func (e *evidence) witness(id string) *witness {
+	if e.workers[id] == nil {
+		e.workers[id] = &witness{with: map[*witness]pairs{}}
+	}
+	return e.workers[id]
+}
+
+func (e *evidence) add(votes []Vote) {
+	if len(votes) == 0 || len(votes) == 1 && votes[0].N < 2 {
+		return
+	}
+	workers, flipped := make([]string, len(votes)), false
+	for i, v := range votes {
+		workers[i] = v.Worker
+		flipped = flipped || v.Reading != votes[0].Reading
+	}
+	slices.Sort(workers)
+	if workers = slices.Compact(workers); !slices.Equal(workers, e.open.workers) {
+		e.endStretch()
+		e.open = stretch{workers: workers}
+	}
+	e.open.cases++
+	e.open.flipped = e.open.flipped || flipped
+
+	b := newBallot(votes)
+	for _, id := range workers {
+		w := e.witness(id)
+		if flipped {
+			w.dissent.add(b.dissent(id))
+		}
+		for _, other := range workers {
+			if other != id {
+				p, o := b.pairs(id, other), e.witness(other)
+				w.with[o], w.pairs = w.with[o].plus(p), w.pairs.plus(p)
+				e.pairs = e.pairs.plus(pairs{p.n / 2, p.differ / 2}) // each is met from both sides
+			}
+		}
+	}
+}
+
+func (e *evidence) endStretch() {
+	if e.open.cases == 0 {
+		return
+	}
+	e.all.add(e.open)
+	for _, id := range e.open.workers {
+		e.witness(id).stretches.add(e.open)
+	}
+}
+
+// standsApart reports whether w differs from the others more than they do among
+// themselves, whichever one of them is left out. That clears a worker which only
+// looks odd beside a bad one.
+func (e *evidence) standsApart(w *witness) bool {
+	among := e.pairs.minus(w.pairs).rate()
+	for _, with := range w.with {
+		if w.pairs.minus(with).rate() <= among {
+			return false
+		}
+	}
+	return len(w.with) > 0
+}
+
+// chance is the p-value of w's dissent within cases, together with how many of
+// the flipped stretches it took part in. The second is all there is when a case
+// has two readings and no label.
+func (e *evidence) chance(w *witness) float64 {
+	// Long stretches flip more often, so short ones without w count for less.
+	in := w.stretches
+	out := min(e.all.n-in.n, int64(float64(in.n)*float64(e.all.cases-in.cases)/float64(in.cases)))
+	out = max(out, e.all.flipped-in.flipped)
+	w.dissent.add(urn{balls: in.n + out, marked: e.all.flipped, drawn: in.n}, in.flipped)
+	return w.dissent.tail()
+}
+
+// ballot is one case's votes.
+type ballot struct {
+	byReading map[string]int64
+	byWorker  map[string]map[string]int64
+	held      map[string]int64 // readings by worker
+	total     int64
+	good      string // the good reading, if any worker gave it
+	commonest string // of equals, the good one
+	tied      bool   // another reading is as common
+}
+
+func newBallot(votes []Vote) ballot {
+	b := ballot{byReading: map[string]int64{}, byWorker: map[string]map[string]int64{}, held: map[string]int64{}}
+	for _, v := range votes {
+		if b.byWorker[v.Worker] == nil {
+			b.byWorker[v.Worker] = map[string]int64{}
+		}
+		b.byWorker[v.Worker][v.Reading] += v.N
+		b.byReading[v.Reading] += v.N
+		b.held[v.Worker] += v.N
+		b.total += v.N
+		if v.Good {
+			b.good = v.Reading
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(b.byReading), func(x, y string) int {
+		return cmp.Or(cmp.Compare(b.byReading[y], b.byReading[x]), cmp.Compare(x, y))
+	})
+	b.commonest = ranked[0]
+	b.tied = len(ranked) > 1 && b.byReading[ranked[1]] == b.byReading[ranked[0]]
+	return b
+}
+
+// dissent gives the worker's readings as a draw from the case's, which is what
+// they are if workers are alike, and how many of them are not the commonest.
+func (b ballot) dissent(worker string) (urn, int64) {
+	u, norm := urn{balls: b.total, drawn: b.held[worker]}, b.commonest
+	// In a tie, or where the worker may itself have made the majority, only a
+	// label says which side is the dissent.
+	if b.tied || 2*u.drawn >= b.total {
+		norm, u.eitherWay = cmp.Or(b.good, norm), b.good == ""
+	}
+	u.marked = b.total - b.byReading[norm]
+	return u, u.drawn - b.byWorker[worker][norm]
+}
+
+func (b ballot) pairs(x, y string) pairs {
+	n := float64(b.held[x]) * float64(b.held[y])
+	p := pairs{n: n, differ: n}
+	for reading, times := range b.byWorker[x] {
+		p.differ -= float64(times) * float64(b.byWorker[y][reading])
+	}
+	return p
+}
