@@ -20,11 +20,11 @@ const chunk = 1 << 14
 
 // outline is all of a Run but its long slices.
 type outline struct {
-	Totals  Totals
-	Others  int
-	Text    string
-	Rare    map[int]*rare
-	Details map[int]*detail
+	Totals        Totals
+	Others, Votes int
+	Text          string
+	Rare          map[int]*rare
+	Heat          map[int][]Bucket
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -33,8 +33,8 @@ func (r *Run) MarshalBinary() ([]byte, error) {
 	out := bytes.NewBufferString(header)
 	enc := gob.NewEncoder(out)
 	err := errors.Join(
-		enc.Encode(outline{r.Totals, len(t.Others), t.Text, t.Rare, t.Details}),
-		encodeChunks(enc, t.Rows), encodeChunks(enc, t.Firsts), encodeChunks(enc, t.Others),
+		enc.Encode(outline{r.Totals, len(t.Others), len(t.Votes), t.Text, t.Rare, t.Heat}),
+		encodeChunks(enc, t.Rows), encodeChunks(enc, t.Firsts), encodeChunks(enc, t.Others), encodeChunks(enc, t.Votes),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("caching a tally: %w", err)
@@ -58,8 +58,11 @@ func (r *Run) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("reading the cached tally: %w", err)
 	}
 	cases := o.Totals.Plan.Cases
-	t := table{Rows: make([]row, cases), Firsts: make([]entry, cases), Others: make([]entry, o.Others), Text: o.Text, Rare: o.Rare, Details: o.Details}
-	if err := errors.Join(decodeChunks(dec, t.Rows), decodeChunks(dec, t.Firsts), decodeChunks(dec, t.Others)); err != nil {
+	t := table{
+		Rows: make([]row, cases), Firsts: make([]entry, cases), Others: make([]entry, o.Others), Votes: make([]vote, o.Votes),
+		Text: o.Text, Rare: o.Rare, Heat: o.Heat,
+	}
+	if err := errors.Join(decodeChunks(dec, t.Rows), decodeChunks(dec, t.Firsts), decodeChunks(dec, t.Others), decodeChunks(dec, t.Votes)); err != nil {
 		return fmt.Errorf("reading the cached tally: %w", err)
 	}
 	*r = Run{o.Totals, t}

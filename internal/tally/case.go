@@ -25,9 +25,11 @@ type Case struct {
 	Total         time.Duration
 	Longest       time.Duration
 
-	// Only a flipped case has these two.
-	ByWorker []Share  // by worker, then reading
-	Heat     []Bucket // in the order of the repeats
+	// ByWorker is sorted by worker, then reading. A flipped case has it. So has
+	// every case of a run with a flip and three workers or more, where all are
+	// evidence on which worker is to blame.
+	ByWorker []Share
+	Heat     []Bucket // of a flipped case, in the order of the repeats
 }
 
 // Reading is one of a case's distinct readings.
@@ -57,8 +59,7 @@ type Bucket struct {
 // Flipped reports whether the case has more than one distinct reading.
 func (c Case) Flipped() bool { return len(c.Readings) > 1 }
 
-// Case gives the tally of the case at a place in the plan. Its ByWorker and Heat
-// belong to the Run.
+// Case gives the tally of the case at a place in the plan. Its Heat belongs to the Run.
 func (r *Run) Case(index int) Case {
 	t, row := &r.table, r.table.Rows[index]
 	c := Case{RepeatsRead: int(row.RepeatsRead), RepliesDiffer: row.RepliesDiffer, Total: row.Total, Longest: row.Longest}
@@ -79,10 +80,20 @@ func (r *Run) Case(index int) Case {
 	if rare := t.Rare[index]; rare != nil {
 		c.Disagreements, c.BadTraces, c.FirstBadTrace = rare.Disagreements, rare.BadTraces, rare.FirstBadTrace
 	}
-	if d := t.Details[index]; d != nil {
-		c.ByWorker, c.Heat = d.ByWorker, d.Heat
-	}
+	c.ByWorker, c.Heat = r.shares(index), t.Heat[index]
 	return c
+}
+
+func (r *Run) shares(index int) (shares []Share) {
+	votes := r.table.Votes
+	start, _ := slices.BinarySearchFunc(votes, index, func(v vote, index int) int { return cmp.Compare(int(v.Key.Case), index) })
+	for _, v := range votes[start:] {
+		if int(v.Key.Case) != index {
+			break
+		}
+		shares = append(shares, Share{r.Workers[v.Key.Worker].ID, int(v.Key.Reading), v.Count})
+	}
+	return shares
 }
 
 func (t *table) reading(index int, e *entry) Reading {

@@ -9,73 +9,44 @@ import (
 
 const heatBuckets = 100
 
-// detail is what is kept of a flipped case alone. It takes a second pass, since
-// neither the flip nor the commonest reading is known until the end of the first.
-type detail struct {
-	ByWorker []Share
-	Heat     []Bucket
-}
-
-type shareKey struct {
-	entry  int64
-	index  int32
-	worker int32
+// detailer makes the second pass, which only a run with flips needs. Neither a
+// flip nor the commonest reading is known until the end of the first.
+type detailer struct {
+	*folder
+	ranks   []int32 // by entry id: the place of a flipped case's reading in Case.Readings
+	workers names   // numbered as in Run.Workers
+	votes   voteCounter
 }
 
 func (f *folder) addDetails(executions Executions) error {
 	if f.run.Flips == 0 {
 		return nil
 	}
-	t, plan := f.table, f.run.Plan
-	ranks := f.prepareDetails()
-	shares := map[shareKey]int64{}
+	d := detailer{folder: f, votes: voteCounter{recent: map[voteKey]int64{}}}
+	d.prepare()
 	for e, err := range executions {
 		if err != nil {
 			return err
 		}
-		if !inPlan(plan, e.Ref) || !t.Rows[e.Case].Flipped {
-			continue
-		}
-		outcome, _ := codeOf(e.Outcome)
-		id, _, _, known := f.find(e, outcome)
-		if !known { // a live run has stored it since the first pass
-			continue
-		}
-		bucket := t.Details[e.Case].bucket(plan, e.Repeat)
-		bucket.Executions++
-		if outcome == failed {
-			bucket.Errors++
-			continue
-		}
-		if ranks[id] > 0 {
-			bucket.Deviations++
-		}
-		shares[shareKey{id, int32(e.Case), int32(f.fleet.ids.number(e.Worker))}]++
+		d.add(e)
 	}
-	for key, count := range shares {
-		d := t.Details[int(key.index)]
-		d.ByWorker = append(d.ByWorker, Share{f.fleet.ids.list[key.worker], int(ranks[key.entry]), count})
-	}
-	for _, d := range t.Details {
-		slices.SortFunc(d.ByWorker, func(a, b Share) int {
-			return cmp.Or(cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Reading, b.Reading))
-		})
-	}
+	f.table.Votes = d.votes.sorted()
 	return nil
 }
 
-// prepareDetails gives each flipped case an empty detail. It returns, by entry
-// id, the place of each of their readings in Case.Readings.
-func (f *folder) prepareDetails() (ranks []int32) {
-	t := f.table
-	t.Details = make(map[int]*detail, f.run.Flips)
-	ranks = make([]int32, len(t.Firsts)+len(t.Others))
+func (d *detailer) prepare() {
+	t := d.table
+	for _, w := range d.run.Workers {
+		d.workers.number(w.ID)
+	}
+	t.Heat = make(map[int][]Bucket, d.run.Flips)
+	d.ranks = make([]int32, len(t.Firsts)+len(t.Others))
 	var ids []int64
 	for index, row := range t.Rows {
 		if !row.Flipped {
 			continue
 		}
-		t.Details[index] = &detail{Heat: emptyHeat(f.run.Plan.Repeats)}
+		t.Heat[index] = emptyHeat(d.run.Plan.Repeats)
 		ids = ids[:0]
 		t.entries(index, func(id int64, e *entry) {
 			if e.Code != failed {
@@ -86,10 +57,36 @@ func (f *folder) prepareDetails() (ranks []int32) {
 			return compareReadings(t.reading(index, t.entry(a)), t.reading(index, t.entry(b)))
 		})
 		for rank, id := range ids {
-			ranks[id] = int32(rank)
+			d.ranks[id] = int32(rank)
 		}
 	}
-	return ranks
+}
+
+// add passes over whatever a live run has stored since the first pass, if that
+// has no place in the tally.
+func (d *detailer) add(e *record.Execution) {
+	if !inPlan(d.run.Plan, e.Ref) || e.Score == nil {
+		return
+	}
+	flipped := d.table.Rows[e.Case].Flipped
+	// Blaming a worker takes three, and then the cases that held still are evidence too.
+	if !flipped && len(d.run.Workers) < 3 {
+		return
+	}
+	outcome, _ := codeOf(e.Outcome)
+	id, _, _, known := d.find(e, outcome)
+	if !known {
+		return
+	}
+	if flipped {
+		d.table.Heat[e.Case][e.Repeat/heatWidth(d.run.Plan.Repeats)].add(outcome == failed, d.ranks[id] > 0)
+	}
+	if outcome == failed {
+		return
+	}
+	if worker := d.workers.number(e.Worker); worker < len(d.run.Workers) {
+		d.votes.add(voteKey{int32(e.Case), int32(worker), d.ranks[id]})
+	}
 }
 
 // heatWidth is the number of repeats in every bucket but perhaps the last.
@@ -104,6 +101,65 @@ func emptyHeat(repeats int) []Bucket {
 	return heat
 }
 
-func (d *detail) bucket(plan record.Plan, repeat int) *Bucket {
-	return &d.Heat[repeat/heatWidth(plan.Repeats)]
+func (b *Bucket) add(isError, deviates bool) {
+	b.Executions++
+	switch {
+	case isError:
+		b.Errors++
+	case deviates:
+		b.Deviations++
+	}
+}
+
+// vote is a Share as it is kept.
+type vote struct {
+	Key   voteKey
+	Count int64
+}
+
+type voteKey struct{ Case, Worker, Reading int32 }
+
+// voteCounter counts in a small map, which is quick, and empties that into a
+// slice, which is compact.
+type voteCounter struct {
+	recent map[voteKey]int64
+	votes  []vote
+	merged int // the length of votes when it last had no key twice
+}
+
+func (c *voteCounter) add(key voteKey) {
+	const mapSize = 1 << 16
+	if c.recent[key]++; len(c.recent) < mapSize {
+		return
+	}
+	if c.flush(); len(c.votes) > 2*c.merged {
+		c.sorted()
+	}
+}
+
+func (c *voteCounter) flush() {
+	for key, count := range c.recent {
+		c.votes = append(c.votes, vote{key, count})
+	}
+	clear(c.recent)
+}
+
+func (c *voteCounter) sorted() []vote {
+	c.flush()
+	slices.SortFunc(c.votes, func(a, b vote) int {
+		if a.Key.Case != b.Key.Case {
+			return cmp.Compare(a.Key.Case, b.Key.Case)
+		}
+		return cmp.Or(cmp.Compare(a.Key.Worker, b.Key.Worker), cmp.Compare(a.Key.Reading, b.Key.Reading))
+	})
+	merged := c.votes[:0]
+	for _, v := range c.votes {
+		if last := len(merged) - 1; last >= 0 && merged[last].Key == v.Key {
+			merged[last].Count += v.Count
+		} else {
+			merged = append(merged, v)
+		}
+	}
+	c.votes, c.merged = merged, len(merged)
+	return merged
 }

@@ -38,6 +38,7 @@ func Fold(plan record.Plan, labels iter.Seq2[*record.Label, error], executions E
 	if f.run.Digest, err = f.marks.digest(labels); err != nil {
 		return nil, err
 	}
+	f.marks = nil
 	if err := f.addDetails(executions); err != nil {
 		return nil, err
 	}

@@ -13,12 +13,13 @@ import (
 // and that reading's text; all else is in side tables. The fields are exported
 // for gob.
 type table struct {
-	Rows    []row
-	Firsts  []entry // each case's first entry; unused while its Count is 0
-	Others  []entry
-	Text    string // the entries' texts, end to end
-	Rare    map[int]*rare
-	Details map[int]*detail // of flipped cases
+	Rows   []row
+	Firsts []entry // each case's first entry; unused while its Count is 0
+	Others []entry
+	Text   string // the entries' texts, end to end
+	Rare   map[int]*rare
+	Heat   map[int][]Bucket
+	Votes  []vote // by case, worker and reading
 }
 
 type row struct {
