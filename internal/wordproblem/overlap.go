@@ -15,8 +15,8 @@ var groups = [...]struct{ broad, narrow string }{
 	{broad: "milligrams grams kilograms kilos ounces pounds tons tonnes"},
 	{broad: "milliliters millilitres liters litres pints quarts gallons"},
 	{"coins", "pennies nickels dimes quarters"},
-	{"fruits", "apples bananas berries cherries grapes lemons limes mangos melons oranges peaches pears plums"},
-	{"vegetables", "beans cabbages carrots onions peas potatos tomatos"}, // as unitOf spells them
+	{"fruits", "apples bananas berries cherries grapes lemons limes mangoes melons oranges peaches pears plums"},
+	{"vegetables", "beans cabbages carrots onions peas potatoes tomatoes"},
 	{"animals pets", "birds cats chickens cows dogs ducks goats hens horses kittens pigs puppies rabbits"},
 	{"flowers", "daisies lilies roses tulips"},
 	{"vehicles", "bikes buses cars trucks vans"},
@@ -31,7 +31,8 @@ var kinships = func() map[string]kinship {
 		for unit := range strings.FieldsSeq(group.broad) {
 			all[unit] = kinship{all[unit].member | 1<<i, all[unit].broad | 1<<i}
 		}
-		for unit := range strings.FieldsSeq(group.narrow) {
+		for word := range strings.FieldsSeq(group.narrow) {
+			unit := unitOf(word, false)
 			all[unit] = kinship{all[unit].member | 1<<i, all[unit].broad}
 		}
 	}
