@@ -55,13 +55,13 @@ func (u *unpacked) fill(plan record.Plan, step int64, e *record.Execution) {
 	e.Replica, e.Worker, e.Job = u.Replica, u.Worker, u.Job
 }
 
-// Shards gives every shard without its executions, by replica and then by step.
+// Shards gives every shard without its executions, by step and then by replica.
 func (r *Run) Shards() iter.Seq2[record.Shard, error] {
 	return func(yield func(record.Shard, error) bool) {
 		err := r.ledger.each(func(rows *sql.Rows) (bool, error) {
 			s, err := scanShard(rows)
 			return err == nil && yield(s, nil), err
-		}, `SELECT `+shardColumns+` FROM shards WHERE run = ? AND id <= ? ORDER BY replica, from_step`, r.seq, r.lastShard)
+		}, `SELECT `+shardColumns+` FROM shards WHERE run = ? AND id <= ? ORDER BY from_step, replica`, r.seq, r.lastShard)
 		if err != nil {
 			yield(record.Shard{}, err)
 		}

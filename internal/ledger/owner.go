@@ -88,9 +88,9 @@ func (o *Owner) Refresh() error {
 }
 
 // Save stores the run's About, Progress and State as they now stand, and forgets
-// the verdict noted for it if it is running.
+// its Brief if it is running.
 func (o *Owner) Save() error {
-	return o.ledger.exec(`UPDATE runs SET about = ?1, progress = ?2, state = ?3, verdict = iif(?3 = ?4, '', verdict) WHERE seq = ?5`,
+	return o.ledger.exec(`UPDATE runs SET about = ?1, progress = ?2, state = ?3, brief = iif(?3 = ?4, '{}', brief) WHERE seq = ?5`,
 		asJSON{o.About}, asJSON{o.Progress}, o.State, Running, o.seq)
 }
 

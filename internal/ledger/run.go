@@ -9,6 +9,7 @@ import (
 
 	"github.com/flipgate/flipgate/internal/record"
 	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/tally"
 	"github.com/flipgate/flipgate/internal/usage"
 	"github.com/flipgate/flipgate/protocol"
 )
@@ -69,7 +70,8 @@ type Progress struct {
 }
 
 // Run is a view of a run as it stood when it was fetched: shards committed since
-// are not part of it, so every pass over it sees the same.
+// are not part of it, so every pass over it sees the same. Of its methods, only
+// Tally is not safe for concurrent use.
 type Run struct {
 	About
 	Progress
@@ -80,6 +82,7 @@ type Run struct {
 	lastShard int64
 	shards    int64
 	pages     *pageCache
+	tally     *tally.Run
 }
 
 // Run fetches a run by its id, or the newest for "last".

@@ -25,8 +25,7 @@ CREATE TABLE runs (
 	about    TEXT NOT NULL, -- About, as JSON
 	progress TEXT NOT NULL, -- Progress, as JSON
 	calls    INTEGER NOT NULL DEFAULT 0, -- granted so far, in a run with a budget of calls
-	verdict  TEXT NOT NULL DEFAULT '', -- with counts, a note for listings; reports work it out again
-	counts   TEXT NOT NULL DEFAULT '{}'
+	brief    TEXT NOT NULL DEFAULT '{}' -- Brief, as JSON; reports work it out again
 ) STRICT;
 CREATE INDEX runs_by_sweep ON runs (sweep, seq);
 

@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"database/sql"
+
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Summary is a run as a listing shows it.
+type Summary struct {
+	About
+	Progress
+	State State
+	Brief
+}
+
+// Brief is the gist of a run's report, noted when its owner lets go. Verdict is
+// empty for a run that is going on or whose owner died.
+type Brief struct {
+	Verdict protocol.Verdict `json:"verdict"`
+	Counts  tally.Counts     `json:"counts"`
+	Flips   int              `json:"flips"`
+}
+
+// Query picks runs. Its zero value picks all.
+type Query struct {
+	Sweep         string
+	Offset, Limit int
+}
+
+// List gives runs, newest first.
+func (l *Ledger) List(q Query) ([]Summary, error) {
+	if q.Limit <= 0 {
+		q.Limit = -1
+	}
+	var all []Summary
+	err := l.each(func(rows *sql.Rows) (bool, error) {
+		var s Summary
+		var seq int64
+		if err := rows.Scan(&seq, &s.State, asJSON{&s.About}, asJSON{&s.Progress}, asJSON{&s.Brief}); err != nil {
+			return false, err
+		}
+		if s.State == Running && !l.owned(seq) {
+			// It may have ended since the query began, so ask again.
+			run, err := l.fetch(seq)
+			if err != nil {
+				return false, err
+			}
+			s.State = run.State
+		}
+		all = append(all, s)
+		return true, nil
+	}, `SELECT seq, state, about, progress, brief FROM runs WHERE state != ?1 AND (?2 = '' OR sweep = ?2)
+		ORDER BY seq DESC LIMIT ?3 OFFSET ?4`, loading, q.Sweep, q.Limit, q.Offset)
+	return all, err
+}
+
+// Note stores the gist of the run's report, for listings.
+func (o *Owner) Note(brief Brief) error {
+	return o.ledger.exec(`UPDATE runs SET brief = ? WHERE seq = ?`, asJSON{brief}, o.seq)
+}

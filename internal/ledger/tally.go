@@ -1,0 +1,49 @@
+package ledger
+
+import (
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/tally"
+)
+
+// Tally gives the run's executions folded by case: from the cache if that was
+// folded from just these shards, and otherwise from the shards.
+func (r *Run) Tally() (*tally.Run, error) {
+	if r.tally == nil {
+		r.tally = r.cachedTally()
+	}
+	if r.tally == nil {
+		folded, err := tally.Fold(r.Plan, r.Labels(), r.Executions(false))
+		if err != nil {
+			return nil, err
+		}
+		r.tally = folded
+	}
+	return r.tally, nil
+}
+
+// cachedTally gives nil for a cache that is absent, stale or damaged.
+func (r *Run) cachedTally() *tally.Run {
+	var blob []byte
+	err := r.ledger.db.QueryRow(`SELECT tally FROM tallies WHERE run = ? AND last_shard = ? AND shards = ?`, r.seq, r.lastShard, r.shards).Scan(&blob)
+	if err == nil {
+		blob, err = record.Decompress(blob)
+	}
+	var t tally.Run
+	if err != nil || t.UnmarshalBinary(blob) != nil {
+		return nil
+	}
+	return &t
+}
+
+// CacheTally stores the tally, so that later reports need not unpack every shard.
+func (o *Owner) CacheTally() error {
+	t, err := o.Tally()
+	if err != nil {
+		return err
+	}
+	blob, err := t.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	return o.ledger.exec(`INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?)`, o.seq, o.lastShard, o.shards, record.Compress(blob))
+}
