@@ -1,0 +1,212 @@
+// Package bus is flipgate's use of NATS: the connection, the embedded server, and
+// streams that make themselves again when they are lost.
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+const (
+	// Heartbeat is how often workers and coordinators announce themselves.
+	Heartbeat = time.Second
+	// patience bounds one request. It is short because a request that a dying
+	// server swallowed is better made again than waited for.
+	patience = 3 * time.Second
+	// pause is the wait before trying again what has failed.
+	pause = 250 * time.Millisecond
+)
+
+// Bus is a connection to NATS, within one namespace. It is safe for concurrent use.
+type Bus struct {
+	Names protocol.Namespace
+
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	embedded *embedded // nil for an external server
+	log      *slog.Logger
+	redact   *strings.Replacer
+
+	mu          sync.Mutex
+	reconnected chan struct{} // closed and replaced at each reconnection
+	warned      map[string]time.Time
+
+	setup  sync.Mutex
+	stores *stores // nil until they are known to exist
+}
+
+// Open connects to the server that cfg names, or starts an embedded one.
+func Open(cfg Config, log *slog.Logger) (*Bus, error) {
+	if err := cfg.check(); err != nil {
+		return nil, err
+	}
+	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), reconnected: make(chan struct{}), warned: map[string]time.Time{}}
+	options, err := cfg.credentials()
+	if err != nil {
+		return nil, err
+	}
+	if cfg.URL == "" {
+		if b.embedded, err = startEmbedded(cfg); err != nil {
+			return nil, err
+		}
+		options = []nats.Option{nats.InProcessServer(b.embedded.server), nats.Token(cfg.Token)}
+	}
+	if b.conn, err = nats.Connect(cfg.URL, append(options, b.options(cfg)...)...); err == nil {
+		b.js, err = jetstream.New(b.conn, jetstream.WithDefaultTimeout(patience))
+	}
+	if err != nil {
+		b.Close()
+		return nil, errors.New(b.redact.Replace(fmt.Sprintf("cannot connect to NATS at %s: %v; %s", cfg.URL, err, connectHint(err))))
+	}
+	return b, nil
+}
+
+func connectHint(err error) string {
+	switch text := strings.ToLower(err.Error()); {
+	case strings.Contains(text, "authorization"), strings.Contains(text, "authentication"):
+		return "check FLIPGATE_NATS_TOKEN, --nats-creds or --nats-nkey"
+	case strings.Contains(text, "tls"), strings.Contains(text, "x509"):
+		return "check --nats-ca, --nats-cert and --nats-key"
+	}
+	return "check that the server is up and that --nats names it"
+}
+
+func (b *Bus) options(cfg Config) []nats.Option {
+	return []nats.Option{
+		nats.Name("flipgate"),
+		// Replies stay inside the namespace, where permissions can cover them.
+		nats.CustomInboxPrefix("_INBOX.flipgate." + string(b.Names) + "." + cfg.role()),
+		nats.RetryOnFailedConnect(cfg.Patient),
+		nats.MaxReconnects(-1),
+		nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(pause),
+		// What could not be sent is stale by the time that it could be.
+		nats.ReconnectBufSize(-1),
+		nats.PingInterval(2 * time.Second),
+		nats.MaxPingsOutstanding(3),
+		nats.FlusherTimeout(2 * patience),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { b.Warn("lost NATS; reconnecting", err) }),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			b.Warn("cannot connect to NATS; trying again", fmt.Errorf("%w; %s", err, connectHint(err)))
+		}),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.Warn("NATS reported an error", err) }),
+		nats.ReconnectHandler(func(*nats.Conn) {
+			b.log.Info("reconnected to NATS")
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			close(b.reconnected)
+			b.reconnected = make(chan struct{})
+		}),
+	}
+}
+
+// Close closes the connection, and stops the embedded server and removes its store.
+func (b *Bus) Close() {
+	if b.conn != nil {
+		if b.embedded == nil {
+			_ = b.conn.FlushTimeout(time.Second)
+		}
+		b.conn.Close()
+	}
+	if b.embedded != nil {
+		b.embedded.stop()
+	}
+}
+
+// Connected reports whether the server can be reached just now.
+func (b *Bus) Connected() bool { return b.conn.IsConnected() }
+
+// ListenURL is where workers can join the embedded server, or "".
+func (b *Bus) ListenURL() string {
+	if b.embedded == nil {
+		return ""
+	}
+	return b.embedded.url
+}
+
+// Conn is the connection, for messages that need no stream.
+func (b *Bus) Conn() *nats.Conn { return b.conn }
+
+// JetStream is for stores that are not a run's own, such as a schedule's locks.
+func (b *Bus) JetStream() jetstream.JetStream { return b.js }
+
+// Warn logs trouble with NATS, without secrets, and the same trouble at most twice a minute.
+func (b *Bus) Warn(what string, err error) {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return
+	}
+	b.mu.Lock()
+	recent := time.Since(b.warned[what]) < 30*time.Second
+	if !recent {
+		b.warned[what] = time.Now()
+	}
+	b.mu.Unlock()
+	if !recent {
+		b.log.Warn(what, "error", b.redact.Replace(err.Error()))
+	}
+}
+
+func (b *Bus) nextReconnection() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.reconnected
+}
+
+// keep runs attach again and again until ctx ends. attach holds on to something in
+// NATS, and returns when that breaks or when broken closes.
+func (b *Bus) keep(ctx context.Context, what string, attach func(s *stores, broken <-chan struct{}) error) {
+	for failures := 0; ctx.Err() == nil; {
+		broken := b.nextReconnection()
+		started := time.Now()
+		err := b.with(ctx, func(s *stores) error { return attach(s, broken) })
+		if err == nil || time.Since(started) > 3*patience {
+			failures = 0
+			continue
+		}
+		// One failure is routine while a cluster elects a leader.
+		if failures++; failures > 1 && b.Connected() {
+			b.Warn(what, err)
+		}
+		Sleep(ctx, pause)
+	}
+}
+
+// Sleep waits for d, and reports whether ctx let it.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// NewName draws a name for a lease, an incarnation or an object.
+func NewName() string { return strings.ToLower(rand.Text()[:16]) }
+
+// CheckName accepts what is safe as one token of a subject and in a stream's name.
+func CheckName(what, name string) error {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	if name == "" || len(name) > 64 || strings.Trim(name, allowed) != "" {
+		return usage.Errorf("%s %.80q: not a name; use up to 64 letters, digits, dashes and underscores", what, name)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package bus
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Config says which NATS to use, and how to get in.
+type Config struct {
+	URL       string // of an external server, or several with commas; empty for an embedded one
+	Listen    string // host:port at which workers may join the embedded server
+	Namespace string
+
+	Token string // to present, or with Listen to demand
+	Creds string // a credentials file
+	NKey  string // a file with an nkey seed
+	// CA verifies the other side. Cert and Key are this side's certificate: a
+	// client's with URL, the server's with Listen.
+	CA, Cert, Key string
+
+	// Worker puts replies on inboxes of their own, so that permissions can keep a
+	// worker from reading a coordinator's.
+	Worker bool
+	// Patient makes Open succeed, and go on trying, while the server is away.
+	Patient bool
+}
+
+func (c Config) names() protocol.Namespace {
+	return cmp.Or(protocol.Namespace(c.Namespace), protocol.DefaultNamespace)
+}
+
+func (c Config) role() string {
+	if c.Worker {
+		return "worker"
+	}
+	return "coordinator"
+}
+
+func (c Config) check() error {
+	switch {
+	case c.URL != "" && c.Listen != "":
+		return usage.Errorf("--listen opens the embedded server, and --nats (or FLIPGATE_NATS) names another; use one of them")
+	case (c.Cert == "") != (c.Key == ""):
+		return usage.Errorf("--nats-cert and --nats-key go together; give both")
+	case c.Creds != "" && c.NKey != "":
+		return usage.Errorf("--nats-creds and --nats-nkey are two ways to sign in; use one of them")
+	case c.Listen != "" && (c.Creds != "" || c.NKey != ""):
+		return usage.Errorf("--listen admits workers by token, not by credentials or nkeys; set FLIPGATE_NATS_TOKEN, or run a NATS server and use --nats")
+	case c.Listen != "" && c.CA != "" && c.Cert == "":
+		return usage.Errorf("--listen with --nats-ca checks workers' certificates, which needs TLS; add --nats-cert and --nats-key")
+	}
+	for _, file := range []string{c.Creds, c.NKey, c.CA, c.Cert, c.Key} {
+		if _, err := os.Stat(file); file != "" && err != nil {
+			return usage.Errorf("%w; check the path given for NATS", err)
+		}
+	}
+	for _, server := range c.servers() {
+		if u, err := url.Parse(server); err != nil || u.Hostname() == "" {
+			// The address is not quoted, since it may hold a password.
+			return usage.Errorf("--nats: not a server's address; write it as nats://host:4222, with any password URL-encoded")
+		}
+	}
+	return CheckName("--namespace", string(c.names()))
+}
+
+func (c Config) servers() []string {
+	var servers []string
+	for server := range strings.SplitSeq(c.URL, ",") {
+		if server = strings.TrimSpace(server); server == "" {
+			continue
+		}
+		if !strings.Contains(server, "://") {
+			server = "nats://" + server
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
+func (c Config) credentials() ([]nats.Option, error) {
+	var options []nats.Option
+	// A user in the address speaks for itself, and the library refuses both at once.
+	if c.Token != "" && !strings.Contains(c.URL, "@") {
+		options = append(options, nats.Token(c.Token))
+	}
+	if c.Creds != "" {
+		options = append(options, nats.UserCredentials(c.Creds))
+	}
+	if c.NKey != "" {
+		option, err := nats.NkeyOptionFromSeed(c.NKey)
+		if err != nil {
+			return nil, usage.Errorf("%s: %w; --nats-nkey takes a file with a user's seed", c.NKey, err)
+		}
+		options = append(options, option)
+	}
+	if c.CA != "" {
+		options = append(options, nats.RootCAs(c.CA))
+	}
+	if c.Cert != "" {
+		options = append(options, nats.ClientCert(c.Cert, c.Key))
+	}
+	return options, nil
+}
+
+// redactor takes the token, and any user and password in an address, out of text.
+func (c Config) redactor() *strings.Replacer {
+	var pairs []string
+	for _, server := range c.servers() {
+		_, rest, _ := strings.Cut(server, "://")
+		if at := strings.LastIndex(rest, "@"); at > 0 {
+			pairs = append(pairs, rest[:at+1], "")
+		}
+	}
+	if c.Token != "" {
+		pairs = append(pairs, c.Token, "[redacted]")
+	}
+	return strings.NewReplacer(pairs...)
+}

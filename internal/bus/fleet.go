@@ -1,0 +1,171 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// The fleet bucket holds workers' presences and runs' leases.
+const (
+	workerKey = "worker."
+	leaseKey  = "run."
+)
+
+func (b *Bus) put(ctx context.Context, key string, value []byte) error {
+	return b.with(ctx, func(s *stores) error {
+		ctx, cancel := context.WithTimeout(ctx, 2*Heartbeat)
+		defer cancel()
+		_, err := s.fleet.Put(ctx, key, value)
+		return err
+	})
+}
+
+// Announce is one heartbeat of a worker.
+func (b *Bus) Announce(ctx context.Context, p protocol.Presence) error {
+	value, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return b.put(ctx, workerKey+p.Incarnation, value)
+}
+
+// Withdraw says that a worker has left, and removes its consumer.
+func (b *Bus) Withdraw(ctx context.Context, incarnation string) error {
+	return b.with(ctx, func(s *stores) error {
+		return errors.Join(s.fleet.Delete(ctx, workerKey+incarnation), deleteConsumer(ctx, s.queues[Jobs], incarnation))
+	})
+}
+
+// Renew is one heartbeat of a coordinator.
+func (b *Bus) Renew(ctx context.Context, lease string, beat int64) error {
+	return b.put(ctx, leaseKey+lease, strconv.AppendInt(nil, beat, 10))
+}
+
+// Lapsed reports whether NATS says that a lease is gone. No answer is not a yes.
+func (b *Bus) Lapsed(ctx context.Context, lease string) (lapsed bool) {
+	_ = b.with(ctx, func(s *stores) error {
+		_, err := s.fleet.Get(ctx, leaseKey+lease)
+		if lapsed = errors.Is(err, jetstream.ErrKeyNotFound); lapsed {
+			return nil
+		}
+		return err
+	})
+	return lapsed
+}
+
+// News is one change in the fleet. One of its fields is set.
+type News struct {
+	Seen *protocol.Presence
+	Left string // an incarnation
+	Echo bool   // the watcher's own lease was renewed
+	// Listed follows the workers that were there when the watch began.
+	Listed bool
+}
+
+// Watch tells of each heartbeat once, until ctx ends. The caller must be renewing
+// lease, so that silence means a broken watch.
+func (b *Bus) Watch(ctx context.Context, lease string, tell func(News)) {
+	told := map[string]time.Time{} // a new watch starts with entries that the old one told of
+	b.keep(ctx, "cannot watch the fleet; trying again", func(s *stores, broken <-chan struct{}) error {
+		watching, stop := context.WithCancel(ctx)
+		defer stop()
+		silence := time.AfterFunc(patience, stop)
+		defer silence.Stop()
+		watcher, err := s.fleet.WatchFiltered(watching, []string{workerKey + "*", leaseKey + lease})
+		if err != nil {
+			return err
+		}
+		defer func() { go drain(watcher) }()
+		for {
+			select {
+			case <-broken:
+				return nil
+			case <-watching.Done():
+				return errors.New("NATS has gone silent")
+			case entry, open := <-watcher.Updates():
+				if !open {
+					return errors.New("the watch was closed")
+				}
+				silence.Stop() // a slow listener is not a silent server
+				if entry == nil {
+					tell(News{Listed: true})
+				} else if !told[entry.Key()].Equal(entry.Created()) {
+					told[entry.Key()] = entry.Created()
+					b.tell(entry, tell)
+				}
+				silence.Reset(patience)
+			}
+		}
+	})
+}
+
+// drain stops a watcher, whose goroutine would otherwise block on its channel.
+func drain(watcher jetstream.KeyWatcher) {
+	go func() { _ = watcher.Stop() }()
+	for range watcher.Updates() {
+	}
+}
+
+func (b *Bus) tell(entry jetstream.KeyValueEntry, tell func(News)) {
+	incarnation, isWorker := strings.CutPrefix(entry.Key(), workerKey)
+	switch put := entry.Operation() == jetstream.KeyValuePut; {
+	case !isWorker && put:
+		tell(News{Echo: true})
+	case isWorker && !put:
+		tell(News{Left: incarnation})
+	case isWorker:
+		p, err := ParsePresence(incarnation, entry.Value())
+		if err != nil {
+			b.Warn("skipped a worker's heartbeat", err)
+			return
+		}
+		tell(News{Seen: p})
+	}
+}
+
+// ParsePresence reads a heartbeat. Of another protocol version's it reads only who sent it.
+func ParsePresence(incarnation string, value []byte) (*protocol.Presence, error) {
+	var p protocol.Presence
+	err := json.Unmarshal(value, &p)
+	var mismatch *json.UnmarshalTypeError
+	if p.Version != protocol.Version && errors.As(err, &mismatch) {
+		err = nil
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w: %.200s", ErrMalformed, err.Error())
+	case p.ID == "" || p.Incarnation != incarnation || CheckName("incarnation", incarnation) != nil:
+		return nil, fmt.Errorf("%w: it does not name its worker", ErrMalformed)
+	}
+	return &p, nil
+}
+
+// Workers lists the workers whose heartbeats have not expired.
+func (b *Bus) Workers(ctx context.Context) (workers []protocol.Presence, err error) {
+	err = b.with(ctx, func(s *stores) error {
+		ctx, cancel := context.WithTimeout(ctx, 2*patience)
+		defer cancel()
+		watcher, err := s.fleet.Watch(ctx, workerKey+"*", jetstream.IgnoreDeletes())
+		if err != nil {
+			return err
+		}
+		defer func() { go drain(watcher) }()
+		for entry := range watcher.Updates() {
+			if entry == nil {
+				return nil
+			}
+			b.tell(entry, func(n News) { workers = append(workers, *n.Seen) })
+		}
+		return errors.New("NATS did not finish listing the workers")
+	})
+	return workers, err
+}

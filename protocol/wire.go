@@ -1,0 +1,124 @@
+package protocol
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Job is one shard, sent to the worker that it was placed on. Its traceparent
+// header names the run's span.
+//
+// A step is a (case, repeat) pair, numbered repeat×PlanCases + case.
+type Job struct {
+	Version int    `json:"version"`
+	ID      uint64 `json:"id"`
+	Run     Run    `json:"run"`
+	Replica int    `json:"replica"`
+	From    int64  `json:"from"` // the first step
+	To      int64  `json:"to"`   // the step after the last
+	// Cases[i] is the case of step From+i. A shard with more steps than the plan
+	// has cases goes round them again.
+	Cases []Case `json:"cases,omitempty"`
+	// Sealed stands in for Cases in a sealed run, encrypted to the worker's key.
+	Sealed []byte `json:"sealed,omitempty"`
+	// Deadly lists the cases, by place in the plan, that have killed three workers.
+	// Their executions are errors, with no call.
+	Deadly []int `json:"deadly,omitempty"`
+}
+
+// Run is what all the jobs of a run have in common.
+type Run struct {
+	ID string `json:"id"`
+	// Lease names one owner's time with the run. It is in every subject of the
+	// run, and the run is abandoned when its lease is no longer renewed.
+	Lease        string `json:"lease"`
+	Kind         Kind   `json:"kind"`
+	PlanCases    int    `json:"plan_cases"`
+	TargetDigest string `json:"target_digest"`
+	// Target is the target's definition. It is left out if it holds a secret.
+	Target        json.RawMessage `json:"target,omitempty"`
+	Read          json.RawMessage `json:"read"`
+	ReaderVersion int             `json:"reader_version"`
+	CheckTraces   bool            `json:"check_traces,omitempty"`
+	Seed          int64           `json:"seed"`
+	VarySeed      bool            `json:"vary_seed,omitempty"`
+	Timeout       time.Duration   `json:"timeout_ns"`
+	Retries       int             `json:"retries"`
+	// Paced means that every call needs a [Grant].
+	Paced bool `json:"paced,omitempty"`
+	// SampleEvery says that one execution in so many is traced, whatever its outcome.
+	SampleEvery int64 `json:"sample_every"`
+}
+
+// Result is a worker's answer to a job: the job's first executions, and all of
+// them unless it overran or was stopped.
+type Result struct {
+	Version int       `json:"version"`
+	Job     uint64    `json:"job"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	// Scores and Replies are the executions, packed as docs/protocol.md describes.
+	Scores  []byte `json:"scores"`
+	Replies []byte `json:"replies"`
+	Usage   Usage  `json:"usage"`
+	// Stop says why the whole run should stop, as for a key that is refused.
+	Stop string `json:"stop,omitempty"`
+	// Unfit says why this worker cannot serve the run. Others may.
+	Unfit string `json:"unfit,omitempty"`
+}
+
+// Usage is what a job has spent so far. Calls counts retries too.
+type Usage struct {
+	Calls     int64   `json:"calls,omitempty"`
+	TokensIn  int64   `json:"tokens_in,omitempty"`
+	TokensOut int64   `json:"tokens_out,omitempty"`
+	USD       float64 `json:"usd,omitempty"`
+}
+
+// Presence is a worker's heartbeat. Version, ID and Incarnation keep their form in
+// every version of the protocol, so that a stranger can be named and told.
+type Presence struct {
+	Version     int    `json:"version"`
+	ID          string `json:"id"`
+	Incarnation string `json:"incarnation"` // new with every start
+	Beat        int64  `json:"beat"`        // counts its heartbeats
+
+	Host          string `json:"host"`
+	Platform      string `json:"platform"`
+	Release       string `json:"release"` // of flipgate
+	ReaderVersion int    `json:"reader_version"`
+	Slots         int    `json:"slots"`
+	Draining      bool   `json:"draining,omitempty"`
+
+	Targets   []string `json:"targets,omitempty"` // digests of the targets that it serves
+	TrustJobs bool     `json:"trust_jobs,omitempty"`
+	Only      string   `json:"only,omitempty"` // the one lease that it serves, if it is that run's own worker
+	Key       []byte   `json:"key"`            // X25519, for sealed jobs
+	Held      []uint64 `json:"held,omitempty"` // jobs taken whose results are not yet confirmed
+}
+
+// Order is a coordinator's word to all the workers of its run.
+type Order string
+
+// The orders. After either, a worker returns what it has of each job.
+const (
+	Halt   Order = "halt"   // finish the calls in flight, and start no more
+	Cancel Order = "cancel" // abandon the calls in flight, and close the target
+)
+
+// Ask is a worker's request to make one call of a paced run.
+type Ask struct {
+	Job   uint64 `json:"job"`
+	Usage Usage  `json:"usage"`
+	// Again means that the last grant went unused, so this one costs no budget.
+	Again bool `json:"again,omitempty"`
+}
+
+// Grant answers an [Ask].
+type Grant struct {
+	// Wait comes first. Then the worker makes its call if Granted, or else asks anew.
+	Wait    time.Duration `json:"wait_ns,omitempty"`
+	Granted bool          `json:"granted,omitempty"`
+	// Stop says which budget is spent.
+	Stop string `json:"stop,omitempty"`
+}
