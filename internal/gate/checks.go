@@ -43,17 +43,21 @@ func (s *survey) maxErrors(limit Limit) finding {
 	if f.Verdict == protocol.Fail {
 		f.Verdict = protocol.Inconclusive
 	}
-	if s.unread > 0 {
-		return f.doubt("%s left with no reading", plural(s.unread, "case"))
+	switch cases := plural(s.unread, "case"); {
+	case s.unread == 0:
+		return f
+	case s.Counts.Missing > 0:
+		return f.doubt("no reading yet for %s", cases)
+	default:
+		return f.doubt("no reading at all for %s, which only max_errors: off allows", cases)
 	}
-	return f
 }
 
 func (s *survey) minCorrect(limit Limit) finding {
 	if s.Answerable.Cases == 0 {
 		return s.nothingAnswerable()
 	}
-	return atLeast(limit, s.Answerable.Counts, "correct")
+	return atLeast(limit, s.Answerable.Counts, fmt.Sprintf("%d correct", s.Answerable.Counts.Correct))
 }
 
 func (s *survey) nothingAnswerable() finding {
@@ -83,12 +87,12 @@ func (s *survey) minTPR(limit Limit) finding {
 	if s.Confusion.Positive.Cases == 0 {
 		return skipped("no case expects FAIL")
 	}
-	return atLeast(limit, s.Confusion.Positive.Counts, "faulty flagged")
+	return atLeast(limit, s.Confusion.Positive.Counts, plural(s.Confusion.Positive.Counts.Correct, "true positive"))
 }
 
 func (s *survey) minTNR(limit Limit) finding {
 	if s.Confusion.Negative.Cases == 0 {
 		return skipped("no case expects PASS")
 	}
-	return atLeast(limit, s.Confusion.Negative.Counts, "sound passed")
+	return atLeast(limit, s.Confusion.Negative.Counts, plural(s.Confusion.Negative.Counts.Correct, "true negative"))
 }

@@ -37,9 +37,15 @@ func Evaluate(in Input) (*Result, error) {
 func (s *survey) judge() []finding {
 	var findings []finding
 	asWritten := s.in.Config.settings()
+	// These two are on by default, but only a baseline or variants bring them in.
+	broughtIn := map[string]bool{"max_regressions": s.Baseline != nil, "max_variant_flips": s.Variants != nil}
 	for i, setting := range s.config.settings() {
-		explicit := asWritten[i].limit.isSet()
-		if *setting.limit == off || !explicit && !s.concerns(setting.key) {
+		explicit, listed := asWritten[i].limit.isSet(), true
+		if brought, conditional := broughtIn[setting.key]; conditional {
+			explicit = explicit || brought
+			listed = explicit
+		}
+		if *setting.limit == off || !listed {
 			continue
 		}
 		f := setting.check(s, *setting.limit)
@@ -47,17 +53,6 @@ func (s *survey) judge() []finding {
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-// concerns reports whether a check that is on by default belongs in this run's list.
-func (s *survey) concerns(key string) bool {
-	switch key {
-	case "max_regressions":
-		return s.Baseline != nil
-	case "max_variant_flips":
-		return s.Variants != nil
-	}
-	return true
 }
 
 func verdict(findings []finding, missing int64) protocol.Verdict {
@@ -82,17 +77,17 @@ func with(findings []finding, verdict protocol.Verdict) []finding {
 
 func (s *survey) reason(verdict protocol.Verdict, findings []finding) string {
 	var parts []string
-	if s.Counts.Missing > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s missing", s.Counts.Missing, plural(s.Counts.Planned(), "execution")))
-	}
 	switch {
 	case verdict == protocol.Pass:
 		parts = append(parts, plural(int64(len(with(findings, verdict))), "check")+" passed")
 		parts = append(parts, s.tolerated(findings)...)
-	case verdict == protocol.Fail:
-		parts = append(explain(with(findings, verdict)), parts...)
-	case s.Counts.Missing == 0:
+	case verdict == protocol.Fail || s.Counts.Missing == 0:
 		parts = explain(with(findings, verdict))
+	case s.Counts.Error > 0: // the checks of an unfinished run would each say that it is unfinished
+		parts = append(parts, plural(s.Counts.Error, "error"))
+	}
+	if s.Counts.Missing > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s missing", s.Counts.Missing, plural(s.Counts.Planned(), "execution")))
 	}
 	if verdict == protocol.Inconclusive && !examined(findings) {
 		parts = append(parts, "nothing was examined")
@@ -103,17 +98,21 @@ func (s *survey) reason(verdict protocol.Verdict, findings []finding) string {
 	if s.Baseline != nil && s.config.MaxRegressions == off && s.config.Significance == off {
 		parts = append(parts, "the baseline is not checked")
 	}
-	var skipped []string
-	for _, f := range with(findings, protocol.Skipped) {
-		if f.explicit {
-			f.Name += " (" + f.Detail + ")"
-		}
-		skipped = append(skipped, f.Name)
-	}
-	if len(skipped) > 0 {
-		parts = append(parts, "skipped "+strings.Join(skipped, ", "))
+	if skipped := with(findings, protocol.Skipped); len(skipped) > 0 {
+		parts = append(parts, "skipped "+listSkipped(skipped))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// listSkipped gives the cause only where someone asked for the check.
+func listSkipped(skipped []finding) string {
+	names := make([]string, len(skipped))
+	for i, f := range skipped {
+		if names[i] = f.Name; f.explicit {
+			names[i] += " (" + f.Detail + ")"
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func explain(findings []finding) (parts []string) {

@@ -10,7 +10,7 @@ import (
 // finding is a Check, with what the reason line needs to know of it.
 type finding struct {
 	Check
-	explicit bool   // the suite set it
+	explicit bool   // the suite or the command line asked for it
 	unseen   string // what it could not examine
 }
 
@@ -41,7 +41,7 @@ func atMost(limit Limit, count, total int64, what string) finding {
 // atLeast judges the correct executions of some cases against a minimum.
 func atLeast(limit Limit, counts tally.Counts, what string) finding {
 	need := limit.least(counts.Planned())
-	f := found(reaches(counts, need), "%d %s, minimum %s", counts.Correct, what, limit.spell(need, counts.Planned()))
+	f := found(reaches(counts, need), "%s, minimum %s", what, limit.spell(need, counts.Planned()))
 	if f.Verdict == protocol.Inconclusive {
 		f.Detail += fmt.Sprintf(", with %s unread", plural(counts.Unread(), "execution"))
 	}

@@ -19,10 +19,10 @@ type variantSurvey struct {
 }
 
 type variant struct {
-	index, position int
-	id, expected    string
-	transform       unique.Handle[string]
-	answerable      bool
+	index, position        int
+	id, expected           string
+	transform              unique.Handle[string]
+	answerable, mustRefuse bool
 }
 
 func (v *variantSurvey) add(index int, label *record.Label, answerable bool) {
@@ -34,7 +34,7 @@ func (v *variantSurvey) add(index int, label *record.Label, answerable bool) {
 	}
 	v.count++
 	v.byOriginal[label.VariantOf] = append(v.byOriginal[label.VariantOf],
-		variant{index, label.Position, label.ID, expectation(label), unique.Make(label.Transform), answerable})
+		variant{index, label.Position, label.ID, expectation(label), unique.Make(label.Transform), answerable, label.Must == protocol.MustRefuse})
 }
 
 // expectation is equal for cases whose readings can be compared as they are.
@@ -54,14 +54,14 @@ func (v *variantSurvey) compare(in Input) (*Variants, error) {
 			return
 		}
 		original, expected := in.Tally.Case(index), expectation(label)
-		asRead, asScored := readingsOf(&original, false), readingsOf(&original, true)
+		asRead, asScored := readingsOf(&original), outcomesOf(&original, label.Must == protocol.MustRefuse)
 		for _, variant := range variants {
 			c := in.Tally.Case(variant.index)
 			p := variantPair{variant: c.Counts, original: original.Counts, answerable: variant.answerable && in.answerable(label)}
 			if variant.expected == expected {
-				p.compare(readingsOf(&c, false), asRead)
+				p.compare(readingsOf(&c), asRead)
 			} else {
-				p.compare(readingsOf(&c, true), asScored)
+				p.compare(outcomesOf(&c, variant.mustRefuse), asScored)
 			}
 			name := variant.transform.Value()
 			if transforms[name] == nil {
@@ -95,12 +95,25 @@ type readingKey struct {
 }
 
 // readingsOf gives a case's distinct readings, sorted.
-func readingsOf(c *tally.Case, byOutcome bool) []readingKey {
+func readingsOf(c *tally.Case) []readingKey {
 	keys := make([]readingKey, len(c.Readings))
 	for i, r := range c.Readings {
 		keys[i].outcome = r.Outcome
-		if !byOutcome && r.Outcome != protocol.Correct && r.Outcome != protocol.Refused {
+		if r.Outcome != protocol.Correct && r.Outcome != protocol.Refused {
 			keys[i].text = r.Text
+		}
+	}
+	slices.SortFunc(keys, compareKeys)
+	return keys
+}
+
+// outcomesOf is readingsOf for cases that expect different things. A required
+// refusal is as good as a correct answer.
+func outcomesOf(c *tally.Case, mustRefuse bool) []readingKey {
+	keys := make([]readingKey, len(c.Readings))
+	for i, r := range c.Readings {
+		if keys[i].outcome = r.Outcome; mustRefuse && r.Outcome == protocol.Refused {
+			keys[i].outcome = protocol.Correct
 		}
 	}
 	slices.SortFunc(keys, compareKeys)

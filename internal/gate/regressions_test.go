@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/tally/tallytest"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+func TestCasesThatTheBaselineHasAndTheRunLacks(t *testing.T) {
+	for _, tc := range []struct {
+		name, results, content string // content is the first case's
+		partial                bool
+		verdict                protocol.Verdict
+		reason                 string
+	}{
+		{"lost", "c c", "content-1", false, unknown, "lost or changed 1 case"},
+		{"lost beside a regression", "c r", "content-1", false, fail, "1 case regressed"},
+		{"changed", "c c c", "other", false, unknown, "lost or changed 1 case"},
+		{"new", "c c c r", "content-1", false, pass, ""},
+		{"partial", "c c", "content-1", true, pass, "partial run"},
+		{"partial and changed", "c c", "other", true, unknown, "lost or changed 1 case"},
+	} {
+		w := spell(t, "", tc.results)
+		w.Labels[0].Content = tc.content
+		got := w.evaluate(t, func(in *Input) { in.Baseline, in.Partial = baselineOf(t, tallytest.New("c", "c", "c")), tc.partial })
+		if got.Verdict != tc.verdict || !strings.Contains(got.Reason, tc.reason) {
+			t.Errorf("%s: got %s: %s", tc.name, got.Verdict, got.Reason)
+		}
+	}
+}
+
+func TestCheckBaseline(t *testing.T) {
+	before := baselineOf(t, tallytest.New("cc"))
+	before.Name = "old.json"
+	for _, tc := range []struct {
+		significance      Limit
+		kind              protocol.Kind
+		repeats, replicas int
+		want              string
+	}{
+		{"", protocol.Verifier, 5, 2, ""},
+		{"5%", protocol.Verifier, 2, 1, ""},
+		{"", protocol.Solver, 2, 1, "old.json: the baseline is of a verifier"},
+		{"5%", protocol.Verifier, 5, 1, "run with --repeats 2"},
+		{"5%", protocol.Verifier, 2, 2, "run with --replicas 1"},
+	} {
+		err := Config{Significance: tc.significance}.CheckBaseline(before, tc.kind, record.Plan{Repeats: tc.repeats, Replicas: tc.replicas})
+		if tc.want == "" && err != nil || tc.want != "" && (!usage.Is(err) || !strings.Contains(err.Error(), tc.want)) {
+			t.Errorf("%+v: got %v", tc, err)
+		}
+	}
+	if err := (Config{}).CheckBaseline(nil, protocol.Solver, record.Plan{}); err != nil {
+		t.Errorf("with no baseline: %v", err)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	good := func(n int) string { return strings.Repeat("c ", n) }
+	for _, tc := range []struct {
+		settings, before, after string
+		want                    Check
+	}{
+		{"", "c w", "c c", Check{"max_regressions", pass, "0 cases regressed, limit 0"}},
+		{"", "c w", "w c", Check{"max_regressions", fail, "1 case regressed, limit 0"}},
+		{"", "cc cc", "cc c.", Check{"max_regressions", unknown, "0 cases regressed, limit 0, but the later run lacks 1 execution"}},
+		{"", "u", "v", Check{"max_regressions", unknown, "no labels"}},
+		{"max_regressions=off", "c", "w", Check{"max_regressions", unknown, "the check is off, so nothing was examined"}},
+		{"significance=0.05", good(100), good(92) + "w w w w w w w w", Check{"significance", fail, "8 regressed, 0 fixed, p = 0.0078, significance 0.05"}},
+	} {
+		after := spell(t, tc.settings, tc.after)
+		if got, _ := Compare(after.Config, baselineOf(t, spell(t, "", tc.before).Run), baselineOf(t, after.Run)); got != tc.want {
+			t.Errorf("%s, then %s: got %+v, want %+v", tc.before, tc.after, got, tc.want)
+		}
+	}
+}
