@@ -84,15 +84,19 @@ func (s *survey) checkMustAnswer(Limit) finding {
 }
 
 func (s *survey) minTPR(limit Limit) finding {
-	if s.Confusion.Positive.Cases == 0 {
-		return skipped("no case expects FAIL")
-	}
-	return atLeast(limit, s.Confusion.Positive.Counts, plural(s.Confusion.Positive.Counts.Correct, "true positive"))
+	return s.minRate(limit, s.Confusion.Positive, protocol.ReadingFail, "true positive")
 }
 
 func (s *survey) minTNR(limit Limit) finding {
-	if s.Confusion.Negative.Cases == 0 {
-		return skipped("no case expects PASS")
+	return s.minRate(limit, s.Confusion.Negative, protocol.ReadingPass, "true negative")
+}
+
+func (s *survey) minRate(limit Limit, class Class, expected, noun string) finding {
+	switch {
+	case s.unclassed > 0:
+		return found(protocol.Inconclusive, "the run does not record which verdict is expected of %s", plural(s.unclassed, "case"))
+	case class.Cases == 0:
+		return skipped("no case expects " + expected)
 	}
-	return atLeast(limit, s.Confusion.Negative.Counts, plural(s.Confusion.Negative.Counts.Correct, "true negative"))
+	return atLeast(limit, class.Counts, plural(class.Counts.Correct, noun))
 }

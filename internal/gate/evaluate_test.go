@@ -149,6 +149,7 @@ func TestVerdicts(t *testing.T) {
 		{"a set check with nothing to examine", "max_disagreements=0 max_regressions=0 max_variant_flips=0", "c", pass,
 			"max_disagreements (one replica), must_answer, max_regressions (no baseline), max_variant_flips (the run has no variants)"},
 		{"positive means should FAIL", "max_wrong=off min_tpr=100% min_tnr=100%", "w/FAIL c/PASS", fail, "min_tpr: 0 true positives"},
+		{"hidden labels skip no rate", "min_tpr=100%", "c/hidden", unknown, "which verdict is expected of 1 case"},
 		{"a refusal flags nothing", "min_tpr=100%", "r/FAIL c/PASS", fail, "min_tpr"},
 
 		{"a variant before its original", "", "r/of=2 c", fail, "max_variant_flips: 1 variant flipped, limit 0"},

@@ -21,6 +21,7 @@ type survey struct {
 	unforced   tally.Counts // of cases outside must: refuse
 	mustAnswer tally.Counts
 
+	unclassed    int64 // answerable cases that expect neither PASS nor FAIL
 	unread       int64 // cases with no reading at all
 	readTwice    int64 // cases with two readings or more
 	replyChanges int64
@@ -68,6 +69,9 @@ func (s *survey) add(index int, label *record.Label) {
 			s.depths[label.Depth] = &Depth{Depth: label.Depth}
 		}
 		s.depths[label.Depth].add(c.Counts)
+	}
+	if answerable && !slices.Contains(label.Expected, protocol.ReadingFail) && !slices.Contains(label.Expected, protocol.ReadingPass) {
+		s.unclassed++
 	}
 	if answerable || label.Must == protocol.MustRefuse {
 		s.labelled.Add(c.Counts)

@@ -80,3 +80,24 @@ func BenchmarkFold(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkReadTheCache(b *testing.B) {
+	for _, plan := range []record.Plan{{Cases: 38, Repeats: 263_000, Replicas: 1}, {Cases: 1_000_000, Repeats: 1, Replicas: 1}} {
+		b.Run(strconv.Itoa(plan.Cases), func(b *testing.B) {
+			score := tallytest.Score('c')
+			run := synthetic{plan: plan, score: func(int64) *record.Score { return score }}
+			folded, err := tally.Fold(plan, run.labels, run.executions)
+			if err != nil {
+				b.Fatal(err)
+			}
+			data, err := folded.MarshalBinary()
+			for err == nil && b.Loop() {
+				err = new(tally.Run).UnmarshalBinary(data)
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(float64(len(data)), "bytes")
+		})
+	}
+}

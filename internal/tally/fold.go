@@ -76,12 +76,6 @@ type replica struct {
 	mark   uint64
 }
 
-type entryKey struct {
-	index int32
-	code  code
-	text  string
-}
-
 func newFolder(plan record.Plan) *folder {
 	run := &Run{Totals: Totals{Plan: plan}}
 	run.table = table{Rows: make([]row, plan.Cases), Firsts: make([]entry, plan.Cases), Rare: map[int]*rare{}}
@@ -134,53 +128,6 @@ func (f *folder) admit(e *record.Execution) (code, error) {
 
 func inPlan(p record.Plan, r record.Ref) bool {
 	return uint(r.Case) < uint(p.Cases) && uint(r.Repeat) < uint(p.Repeats) && uint(r.Replica) < uint(p.Replicas)
-}
-
-// find gives the id of the entry that e belongs to, or else its text and key.
-func (f *folder) find(e *record.Execution, outcome code) (id int64, text string, key entryKey, ok bool) {
-	first := &f.table.Firsts[e.Case]
-	if text = e.Reading; outcome == failed {
-		text = string(e.ErrorKind)
-	}
-	text = clip(text)
-	if first.Count > 0 && first.Code == outcome && (outcome.oneReading() || f.table.text(first) == text) {
-		return int64(e.Case), text, key, true
-	}
-	key = entryKey{index: int32(e.Case), code: outcome}
-	if !outcome.oneReading() {
-		key.text = text
-	}
-	id, ok = f.others[key]
-	return id, text, key, ok
-}
-
-// count adds e to its entry, and gives that entry's id.
-func (f *folder) count(e *record.Execution, outcome code) int64 {
-	t := f.table
-	id, text, key, ok := f.find(e, outcome)
-	if ok {
-		t.entry(id).Count++
-		return id
-	}
-	if row := &t.Rows[e.Case]; outcome != failed && row.Read && !row.Flipped {
-		row.Flipped, row.RepliesDiffer = true, true
-		f.run.Flips++
-	}
-	fresh := entry{Count: 1, Code: outcome, Offset: int64(len(t.Text)), Length: uint16(len(text)), Repeat: uint32(e.Repeat), Replica: uint8(e.Replica)}
-	f.text.WriteString(text)
-	t.Text = f.text.String()
-	first := &t.Firsts[e.Case]
-	if first.Count == 0 {
-		*first = fresh
-		return int64(e.Case)
-	}
-	id = int64(len(t.Firsts) + len(t.Others))
-	fresh.Next = first.Next
-	t.Others = append(t.Others, fresh)
-	first.Next = int64(len(t.Others))
-	key.text = strings.Clone(key.text) // the original may be part of a whole shard
-	f.others[key] = id
-	return id
 }
 
 func (f *folder) addToCase(e *record.Execution, read bool) {
