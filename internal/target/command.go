@@ -1,0 +1,121 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/proc"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// callVariables are set for each call of a command.
+var callVariables = [...]string{"FLIPGATE_SEED", "FLIPGATE_REPEAT", "TRACEPARENT"}
+
+// command starts one process for each call.
+type command struct {
+	*program
+	exitCodes map[string]string
+}
+
+// marker holds a call variable's place in an argument. Neither an argument nor
+// a variable's value can hold a NUL of its own.
+func marker(name string) string { return "\x00" + name + "\x00" }
+
+func openCommand(s Spec, o Options, r *resolver) (Target, error) {
+	args := make([]string, len(s.Run))
+	for i, arg := range s.Run {
+		args[i] = r.expand("run", variable.ReplaceAllStringFunc(arg, func(ref string) string {
+			if name := ref[2 : len(ref)-1]; i > 0 && slices.Contains(callVariables[:], name) {
+				return marker(name)
+			}
+			return ref
+		}))
+	}
+	p, err := openProgram(args, o, r)
+	if err != nil {
+		return nil, err
+	}
+	return &command{program: p, exitCodes: s.ExitCodes}, nil
+}
+
+func (c *command) Close() error {
+	c.close()
+	c.calls.Lock()
+	defer c.calls.Unlock()
+	return nil
+}
+
+func (c *command) commandFor(call *protocol.Call) proc.Command {
+	cmd := c.Command
+	cmd.Args = slices.Clone(cmd.Args)
+	for i, value := range [...]string{strconv.Itoa(call.Seed), strconv.Itoa(call.Repeat), call.Span.Traceparent()} {
+		cmd.Env = append(cmd.Env, callVariables[i]+"="+value)
+		for j, arg := range cmd.Args {
+			cmd.Args[j] = strings.ReplaceAll(arg, marker(callVariables[i]), value)
+		}
+	}
+	return cmd
+}
+
+func (c *command) Call(ctx context.Context, call Call) (Reply, error) {
+	if err := call.begin(ctx); err != nil {
+		return Reply{}, err
+	}
+	c.calls.RLock()
+	defer c.calls.RUnlock()
+	start := time.Now()
+	attempt, cancel := context.WithTimeout(c.open, c.timeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+
+	// A command that answers with its exit code may print as much as it likes.
+	stdout, stderr := capped{lenient: len(c.exitCodes) > 0}, tail{}
+	state, err := proc.Run(attempt, c.commandFor(&call.Call), call.Prompt.String(), &stdout, &stderr)
+	reply := Reply{Took: time.Since(start)}
+	if err == nil {
+		if text, ok := c.exitCodes[strconv.Itoa(state.ExitCode())]; ok {
+			reply.Text = text
+			return reply, nil
+		}
+	}
+	if stdout.over {
+		reply.Text = c.secrets.opening(stdout.text)
+	} else {
+		reply.Text = c.secrets.reply(string(stdout.text))
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return reply, ctx.Err()
+	case err != nil && c.open.Err() != nil:
+		return reply, closed()
+	case errors.Is(err, context.DeadlineExceeded):
+		return reply, timedOut(c.timeout).with("; stderr: ", stderr.ending(c.secrets))
+	case stdout.over:
+		return reply, tooLong()
+	case err != nil:
+		return reply, c.unstarted(err)
+	case !state.Success():
+		return reply, failure(protocol.Crash, "the command ended with %s", state).with("; stderr: ", stderr.ending(c.secrets))
+	}
+	return reply, nil
+}
+
+// capped keeps output up to the size of a reply, and fails past it unless it is lenient.
+type capped struct {
+	text          []byte
+	over, lenient bool
+}
+
+func (c *capped) Write(b []byte) (int, error) {
+	if c.over = c.over || len(c.text)+len(b) > limits.ReplyBytes; !c.over {
+		c.text = append(c.text, b...)
+	} else if !c.lenient {
+		return 0, tooLong()
+	}
+	return len(b), nil
+}

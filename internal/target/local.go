@@ -1,0 +1,112 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/wordproblem"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// instant is a target that can neither fail nor block.
+type instant func(Call) string
+
+func openReference(Spec, Options, *resolver) (Target, error) {
+	return instant(func(c Call) string { return wordproblem.Reply(c.Prompt.String()) }), nil
+}
+
+func openReplay(Spec, Options, *resolver) (Target, error) {
+	return instant(func(c Call) string { return c.Recorded }), nil
+}
+
+func (t instant) Close() error { return nil }
+
+func (t instant) Call(ctx context.Context, call Call) (Reply, error) {
+	if err := call.begin(ctx); err != nil {
+		return Reply{}, err
+	}
+	if call.Pacer == nil {
+		return Reply{Text: t(call)}, nil // the caller's clock is as good, and is read anyway
+	}
+	start := time.Now()
+	text := t(call)
+	return Reply{Text: text, Took: max(time.Since(start), 1)}, nil
+}
+
+// function is a Go function served as a target.
+type function struct {
+	fn      protocol.Func
+	timeout time.Duration
+	secrets *secrets
+}
+
+func openFunc(s Spec, o Options, r *resolver) (Target, error) {
+	fn := o.Funcs[s.Name]
+	switch {
+	case len(o.Funcs) == 0:
+		return nil, fault("name", "no function is served here; run the suite from the Go program or worker that serves %q", s.Name)
+	case fn == nil:
+		return nil, fault("name", "no function %q is served here; %s", s.Name, usage.Suggest(s.Name, slices.Sorted(maps.Keys(o.Funcs))))
+	}
+	r.inherit()
+	return &function{fn: fn, timeout: o.Timeout, secrets: r.secrets}, nil
+}
+
+func (f *function) Close() error { return nil }
+
+// Call runs the function on a goroutine of its own, because it may ignore its context.
+func (f *function) Call(ctx context.Context, call Call) (Reply, error) {
+	if err := call.begin(ctx); err != nil {
+		return Reply{}, err
+	}
+	start := time.Now()
+	attempt, cancel := context.WithTimeout(ctx, f.timeout)
+	defer cancel()
+	done := make(chan returned, 1)
+	go f.run(attempt, call.Call, done)
+	var got returned
+	select {
+	case got = <-done:
+	case <-attempt.Done():
+	}
+	reply := Reply{Took: time.Since(start)}
+	switch {
+	case ctx.Err() != nil:
+		return reply, ctx.Err()
+	case attempt.Err() != nil:
+		return reply, timedOut(f.timeout)
+	case len(got.text) > limits.ReplyBytes:
+		reply.Text = f.secrets.opening([]byte(got.text[:limits.ReplyBytes]))
+		return reply, tooLong()
+	}
+	reply.Text = f.secrets.reply(got.text)
+	if got.failed {
+		return reply, failure(protocol.Crash, "the function %s", f.secrets.message(got.how))
+	}
+	return reply, nil
+}
+
+type returned struct {
+	text   string
+	failed bool
+	how    string
+}
+
+func (f *function) run(ctx context.Context, call protocol.Call, done chan<- returned) {
+	got := returned{failed: true, how: "ended its goroutine without returning"}
+	defer func() {
+		if v := recover(); v != nil {
+			got.how = fmt.Sprint("panicked: ", v)
+		}
+		done <- got
+	}()
+	text, err := f.fn(ctx, call)
+	if got.text, got.failed = text, err != nil; got.failed {
+		got.how = "failed: " + err.Error()
+	}
+}

@@ -1,0 +1,76 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// kind is one type of target.
+type kind struct {
+	name  string
+	keys  []string
+	check func(Spec) *SpecError // may be nil
+	open  func(Spec, Options, *resolver) (Target, error)
+}
+
+var modelKeys = []string{"base_url", "model", "api_key_env", "system", "params", "price"}
+
+var kinds = []kind{
+	{"reference", nil, nil, openReference},
+	{"replay", []string{"field"}, checkReplay, openReplay},
+	{"command", []string{"run", "exit_codes"}, checkRun, openCommand},
+	{"process", []string{"run"}, checkRun, openProcess},
+	{"http", []string{"url", "headers", "body", "reply"}, checkHTTP, openHTTP},
+	{"openai", modelKeys, checkModel, openAI.open},
+	{"anthropic", modelKeys, checkModel, anthropic.open},
+	{"func", []string{"name"}, checkFunc, openFunc},
+}
+
+func kindOf(typ string) (kind, bool) {
+	for _, k := range kinds {
+		if k.name == typ {
+			return k, true
+		}
+	}
+	return kind{}, false
+}
+
+// Types lists the types of target.
+func Types() []string {
+	names := make([]string, len(kinds))
+	for i, k := range kinds {
+		names[i] = k.name
+	}
+	return names
+}
+
+// Keys lists the suite keys that a type takes beside "type".
+func Keys(typ string) []string {
+	k, _ := kindOf(typ)
+	return slices.Clone(k.keys)
+}
+
+// Open resolves s and checks all that can be checked without a call or a
+// process. Its errors are usage errors.
+func Open(s Spec, o Options) (Target, error) {
+	if err := s.Validate(); err != nil {
+		return nil, usage.Errorf("target: %w", err)
+	}
+	if s.isMasked() {
+		return nil, usage.Errorf("target: a secret was left out of this copy of its definition; use the suite file, or write the secret as ${VAR}")
+	}
+	if o.Timeout <= 0 {
+		o.Timeout = defaultTimeout
+	}
+	k, _ := kindOf(s.Type)
+	r := newResolver(s, o.Env)
+	t, err := k.open(s, o, r)
+	if r.err != nil {
+		err = r.err // anything else follows from the missing value
+	}
+	if err != nil {
+		return nil, usage.Errorf("target: %s", r.secrets.message(err.Error()))
+	}
+	return t, nil
+}
