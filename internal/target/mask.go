@@ -46,7 +46,8 @@ var (
 	flag       = regexp.MustCompile(`(?:^|\s)-([\w-]+) +("[^"]*"|'[^']*'|[^\s"';&-][^\s"';&]*)`)
 	headerLine = regexp.MustCompile(`(?:^|["'])([\w-]+): *([^"'\n]+)`)
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token|key|api-?key) +`)
-	longWord   = regexp.MustCompile(`[\w+/.~-]{8,}(?:=*$|[^\w+/.~=-])`)
+	// longWord could be a secret: it is long, and no "=" makes it a name.
+	longWord = regexp.MustCompile(`[\w+/.~-]{8,}(?:=*$|[^\w+/.~=-])`)
 	// shellValue is left for a shell to fill in.
 	shellValue = regexp.MustCompile(`^\$(\(|[A-Z_][A-Z_0-9]*$)`)
 )
@@ -143,7 +144,7 @@ func (m *masker) secret(value string) string {
 		return value
 	}
 	if variable.MatchString(bare) {
-		words := longWord.FindAllString(variable.ReplaceAllString(bare, "="), -1)
+		words := longWord.FindAllString(variable.ReplaceAllString(bare, "= "), -1)
 		if len(words) == 0 {
 			return value
 		}

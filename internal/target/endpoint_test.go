@@ -1,0 +1,161 @@
+package target
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// TestStatuses gives each response once, and a good one to a retry.
+func TestStatuses(t *testing.T) {
+	for _, c := range []struct {
+		status             int
+		header, body, want string
+	}{
+		{500, "", "", "reply: 4"},
+		{408, "Retry-After: 0", "", "reply: 4"},
+		{429, "Retry-After: 0.05", "", "reply: 4"},
+		{429, "Retry-After: later", "", "reply: 4"},
+		{200, "Content-Length: 900", completion("cut", "stop"), "reply: 4"},
+		{429, "Retry-After: 90000", "", "stop: *wait of 25h"},
+		{429, "", `{"error":{"code":"insufficient_quota"}}`, "stop: *quota is spent"},
+		{429, "", `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`, "stop: *quota is spent"},
+		{401, "", `{"error":{"message":` + quote("bad "+testKey) + `}}`, "stop: HTTP 401 Unauthorized: bad [redacted]; check the key in K"},
+		{403, "", strings.Repeat("x", messageBytes-5) + url.QueryEscape(testKey), "stop: *x[reda…"},
+		{404, "", "", "stop: *base_url"},
+		{400, "", `{"error":{"code":400,"message":"too long"}}`, "transport: HTTP 400 Bad Request: too long"},
+		{307, "Location: /other", "", "transport: *not followed"},
+	} {
+		t.Run(fmt.Sprint(c.status, c.header), func(t *testing.T) {
+			t.Parallel()
+			var served atomic.Int64
+			address := serve(t, func(w http.ResponseWriter, _ *http.Request, _ string) {
+				if served.Add(1) > 1 {
+					fmt.Fprint(w, completion("4", "stop"))
+					return
+				}
+				if name, value, ok := strings.Cut(c.header, ": "); ok {
+					w.Header().Set(name, value)
+				}
+				w.WriteHeader(c.status)
+				fmt.Fprint(w, c.body)
+			})
+			o, p, call := options("K="+testKey), &pacer{budget: 9}, ask("x")
+			o.Retries, call.Pacer = 2, p
+			start := time.Now()
+			reply, err := open(t, Spec{Type: "openai", BaseURL: address, Model: "m", APIKeyEnv: "K"}, o).Call(t.Context(), call)
+			expect(t, outcome(reply, err), c.want)
+			slowed := time.Duration(p.slowed.Load())
+			if p.waits.Load() != served.Load() || (slowed > 0) != (c.status == 429 && err == nil) || reply.Took > time.Since(start)-slowed {
+				t.Errorf("%d waits for %d requests, slowed by %s, took %s", p.waits.Load(), served.Load(), slowed, reply.Took)
+			}
+		})
+	}
+}
+
+func TestGivingUpKeepsTheCauseAndTheConnection(t *testing.T) {
+	var first atomic.Value
+	address := serve(t, func(w http.ResponseWriter, r *http.Request, _ string) {
+		first.CompareAndSwap(nil, r.RemoteAddr)
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusServiceUnavailable)
+		fmt.Fprint(w, "reused ", first.Load() == r.RemoteAddr)
+	})
+	o, call := options(), ask("x")
+	o.Retries, call.Pacer = 2, &pacer{budget: 7}
+	target := open(t, Spec{Type: "openai", BaseURL: address, Model: "m"}, o)
+	for _, want := range []string{"transport: HTTP 503*(after 3 attempts)", "transport: *reused true", "not run: the budget is spent"} {
+		expect(t, outcome(target.Call(t.Context(), call)), want)
+	}
+}
+
+func TestRetryAfter(t *testing.T) {
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for value, want := range map[string]string{"2": "2s true", "1.5": "1.5s true", "Thu, 01 Jan 2026 00:00:09 GMT": "9s true",
+		"later": "0s false", "-1": "0s false", "NaN": "0s false", strings.Repeat("9", 400): "876000h0m0s true"} {
+		expect(t, fmt.Sprint(retryAfter(http.Header{"Retry-After": {value}}, now)), want)
+	}
+	expect(t, fmt.Sprint(retryAfter(http.Header{"Retry-After": {"2"}, "Retry-After-Ms": {"20"}}, now)), "20ms true")
+}
+
+func answering(t *testing.T, typ, body string) Target {
+	address := serve(t, func(w http.ResponseWriter, _ *http.Request, _ string) { fmt.Fprint(w, body) })
+	if typ == "http" {
+		return open(t, Spec{Type: typ, URL: address + "?q=${Q}", Headers: map[string]string{"X-Mode": "${MODE}", "X-Team": "${TEAM}"},
+			Body: []byte(`"{{prompt}}"`), Reply: "out"}, options("Q="+testKey, "MODE=PASS", "TEAM=blue-herons"))
+	}
+	return open(t, Spec{Type: typ, BaseURL: address, Model: "m", Price: &Price{Input: 1e6, Output: 2e6}}, options())
+}
+
+func TestResponses(t *testing.T) {
+	for _, c := range [][3]string{
+		{"openai", completion("so far 12", "length"), "truncated: *raise max_tokens"},
+		{"openai", completion(" ", "stop"), "unreadable: the reply is empty"},
+		{"openai", completion("12", "tool_calls"), "unreadable: *tool"},
+		{"openai", completion("", "content_filter"), "declined: "},
+		{"openai", `{"choices":[{"message":{"content":null,"refusal":"no"}}]}`, "declined: no"},
+		{"openai", `{"error":{"message":"busy"}}`, "transport: *busy"},
+		{"openai", `<html>12`, "transport: *no choices"},
+		{"openai", strings.Repeat("1", limits.ReplyBytes+1), "truncated: *16 MiB"},
+		{"anthropic", `{"content":[{"type":"thinking","thinking":"9"},{"type":"text","text":"1"},{"type":"text","text":"2"}]}`, "reply: 12"},
+		{"anthropic", `{"content":[{"type":"text","text":"1"}],"stop_reason":"max_tokens"}`, "truncated: *raise max_tokens"},
+		{"anthropic", `{"content":[],"stop_reason":"refusal"}`, "declined: "},
+		{"http", `{"out":` + quote("PASS blue-herons "+testKey+" "+quote(testKey)) + `}`, `reply: PASS [redacted] [redacted] "[redacted]"`},
+		{"http", `{"other":12}`, "unreadable: the response has no out*"},
+		{"http", `{"out":"12","done_reason":"length"}`, "truncated: *body"},
+	} {
+		expect(t, outcome(answering(t, c[0], c[1]).Call(t.Context(), ask("x"))), c[2])
+	}
+}
+
+func TestTokensAndCost(t *testing.T) {
+	for typ, body := range map[string]string{
+		"openai":    completion("billed though cut off", "length"),
+		"anthropic": `{"model":"m-1","content":[],"usage":{"input_tokens":5,"cache_creation_input_tokens":3,"cache_read_input_tokens":2,"output_tokens":5}}`,
+	} {
+		r, _ := answering(t, typ, body).Call(t.Context(), ask("x"))
+		expect(t, fmt.Sprintln(r.Model, r.TokensIn, r.TokensOut, r.USD), "m-1 10 5 20\n")
+	}
+}
+
+func TestRequests(t *testing.T) {
+	seen := make(chan string, 1)
+	address := serve(t, func(_ http.ResponseWriter, r *http.Request, body string) {
+		expect(t, r.Header.Get("Traceparent"), ask("").Span.Traceparent())
+		seen <- fmt.Sprint(r.URL, " ", r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), " ", body)
+	})
+	const system, user = `{"role":"system","content":"s"}`, `{"role":"user","content":"u"}`
+	call := ask("")
+	call.Prompt.Messages = []protocol.Message{{Role: "system", Content: "s"}, {Role: "user", Content: "u"}}
+	for want, s := range map[string]Spec{
+		`/v1/chat/completions?v=1 Bearer o {"model":"m","z":0.0,"seed":7,"messages":[` + system + "," + user + `]}`: {
+			Type: "openai", BaseURL: address + "/v1/?v=1", Model: "m", Params: []byte(`{"z":0.0,"seed":"{{seed}}"}`)},
+		`/v1/messages a {"model":"m","max_tokens":4096,"system":"t\n\ns","messages":[` + user + `]}`: {
+			Type: "anthropic", BaseURL: address + "/v1", Model: "m", System: "t"},
+		`/?q=%7B%7Bseed%7D%7D%26  {"a":"{{seed}}\u0026 7","b":[` + system + "," + user + `]}`: {
+			Type: "http", URL: address + "?q=${V}", Body: []byte(`{"a":"${V} {{seed}}","b":"{{messages}}"}`)},
+	} {
+		_, err := open(t, s, options("OPENAI_API_KEY=o", "ANTHROPIC_API_KEY=a", "V={{seed}}&")).Call(t.Context(), call)
+		if len(seen) == 0 {
+			t.Fatal(err)
+		}
+		expect(t, <-seen, want)
+	}
+}
+
+// No request is made here.
+func TestWhereTheDefaultKeyGoes(t *testing.T) {
+	for host, want := range map[string]string{"api.openai.com": "k", "localhost:1": "k", "[::1]:1": "k", "chosen.invalid": "k", "other.invalid": ""} {
+		r := newResolver(Spec{}, []string{"OPENAI_API_KEY=k", "OPENAI_BASE_URL=https://chosen.invalid/v1"})
+		if key, _, err := openAI.key(Spec{}, &url.URL{Host: host}, r); key != want || err != nil {
+			t.Errorf("%s: got %q, %v", host, key, err)
+		}
+	}
+}
