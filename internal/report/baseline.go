@@ -1,0 +1,65 @@
+package report
+
+import (
+	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Baseline is how a run differs from an earlier one. Its lists hold case ids.
+type Baseline struct {
+	Name        string   `json:"name,omitempty"`
+	Regressions []string `json:"regressions"`
+	Fixes       []string `json:"fixes"`
+	PValue      float64  `json:"p_value"`
+	Unclear     []string `json:"unclear"` // unread executions may hide a regression
+	Lost        []string `json:"lost"`
+	Changed     []string `json:"changed"`
+	New         []string `json:"new"`
+	// Counts has the lists' lengths, which a sealed run also shows.
+	Counts BaselineCounts `json:"counts"`
+	// Matrix counts the paired cases by their commonest outcome, as Matrix[before][after].
+	Matrix  map[protocol.Outcome]map[protocol.Outcome]int `json:"matrix"`
+	Changes []Change                                      `json:"changes"` // the first of each kind
+}
+
+// BaselineCounts are numbers of cases.
+type BaselineCounts struct {
+	Paired      int `json:"paired"`
+	Regressions int `json:"regressions"`
+	Fixes       int `json:"fixes"`
+	Unclear     int `json:"unclear"`
+	Lost        int `json:"lost"`
+	Changed     int `json:"changed"`
+	New         int `json:"new"`
+}
+
+// Change is a case that came out differently.
+type Change struct {
+	ID     string       `json:"id"`
+	Kind   string       `json:"kind"` // regressed, unclear or fixed
+	Before tally.Counts `json:"before"`
+	After  tally.Counts `json:"after"`
+}
+
+func baselineOf(name string, c *baseline.Comparison, sealed bool) *Baseline {
+	ids := func(changes []baseline.Change) []string {
+		return each(unsealed(sealed, changes), func(c baseline.Change) string { return c.ID })
+	}
+	b := &Baseline{
+		Name: name, Regressions: ids(c.Regressions), Fixes: ids(c.Fixes), PValue: c.PValue, Unclear: ids(c.Unclear),
+		Lost: list(unsealed(sealed, c.Lost)), Changed: list(unsealed(sealed, c.Changed)), New: list(unsealed(sealed, c.New)),
+		Counts: BaselineCounts{c.Paired, len(c.Regressions), len(c.Fixes), len(c.Unclear), len(c.Lost), len(c.Changed), len(c.New)},
+		Matrix: c.Matrix, Changes: []Change{},
+	}
+	add := func(kind string, changes []baseline.Change) {
+		for _, c := range first(gate.MaxListed, unsealed(sealed, changes)) {
+			b.Changes = append(b.Changes, Change{c.ID, kind, c.Before.Counts, c.After.Counts})
+		}
+	}
+	add("regressed", c.Regressions)
+	add("unclear", c.Unclear)
+	add("fixed", c.Fixes)
+	return b
+}

@@ -1,0 +1,199 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/stats"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// judged is a run with the gate's decision on it.
+type judged struct {
+	run    *ledger.Run
+	tally  *tally.Run
+	result *gate.Result
+}
+
+func judge(run *ledger.Run) (*judged, error) {
+	t, err := run.Tally()
+	if err != nil {
+		return nil, err
+	}
+	in := gate.Input{
+		Config: run.Settings.Gate, Kind: run.Settings.Kind, Unlabelled: run.Settings.Unlabelled,
+		Partial: run.Partial, Plan: run.Plan, Labels: run.Labels(), Tally: t,
+	}
+	file, err := run.Baseline()
+	if err == nil && file != nil {
+		in.Baseline, err = baseline.Parse(cmp.Or(run.BaselineName, "baseline"), file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := gate.Evaluate(in)
+	return &judged{run, t, result}, err
+}
+
+// Verdict is the verdict that [Build] would give, without the rest of the report.
+func Verdict(run *ledger.Run) (protocol.Verdict, error) {
+	j, err := judge(run)
+	if err != nil {
+		return protocol.Inconclusive, err
+	}
+	return j.result.Verdict, nil
+}
+
+// Build makes a run's report from the ledger alone. It reads a bounded number of
+// replies. The ledger must stay open for the jsonl, csv and junit formats.
+func Build(run *ledger.Run) (*Report, error) {
+	j, err := judge(run)
+	if err != nil {
+		return nil, err
+	}
+	r := j.figures()
+	for _, add := range []func(*Report) error{j.addFleet, j.addFlips, j.addFailures, j.addErrors} {
+		if err := add(r); err != nil {
+			return nil, fmt.Errorf("run %s: %w", run.ID, err)
+		}
+	}
+	return r, nil
+}
+
+// Brief is the gist of the report, which the ledger keeps for listings.
+func (r *Report) Brief() ledger.Brief {
+	return ledger.Brief{Verdict: r.Verdict, Counts: r.Counts.Counts, Flips: r.Flips.Count}
+}
+
+// figures fills in all that needs no more reading of the ledger.
+func (j *judged) figures() *Report {
+	run, t, result := j.run, j.tally, j.result
+	r := &Report{
+		Schema: schema, Run: run.ID, Verdict: result.Verdict, Reason: result.Reason, TraceID: run.TraceID, Digest: t.Digest,
+		Suite: Suite{run.Settings.Name, run.Settings.Kind, run.SuiteDigest, run.Settings.Target.Type},
+		State: run.State, Stopped: run.Stopped, Partial: run.Partial, Sealed: run.Sealed, Started: run.Started, Ended: run.Ended,
+		Repeats: run.Plan.Repeats, Replicas: run.Plan.Replicas,
+		ReaderVersion: run.ReaderVersion, RescoreOf: run.RescoreOf, Sweep: run.Sweep,
+		Checks: list(result.Checks), Counts: countsOf(result.Group), Families: map[string]Family{},
+		Accuracy: accuracyOf(result.Group), Verifier: j.verifier(result.Group),
+		Depths: each(result.Depths, depthOf), Variants: j.variants(),
+		Latency: Latency{
+			ms(t.Latency.Mean()), ms(t.Latency.Percentile(50)), ms(t.Latency.Percentile(95)), ms(t.Latency.Percentile(99)), ms(t.Latency.Max),
+		},
+		Usage:  j.usage(),
+		Models: each(t.Models, func(m tally.Model) Model { return Model{m.Name, m.Executions} }),
+		Notes:  list(run.Notes),
+		source: run,
+	}
+	for _, f := range result.Families {
+		if f.Name != "" {
+			r.Families[f.Name] = Family{countsOf(f.Group), f.Flips, j.verifier(f.Group)}
+			r.FamilyOrder = append(r.FamilyOrder, f.Name)
+		}
+	}
+	if result.Baseline != nil {
+		r.Baseline = baselineOf(run.BaselineName, result.Baseline, run.Sealed)
+	}
+	return r
+}
+
+// usage takes the larger of two records: the budget's also counts retries and
+// calls whose results were lost, and the tally's also counts a run with no budget.
+func (j *judged) usage() Usage {
+	spent, t := j.run.Spent, j.tally
+	if j.run.RescoreOf != "" {
+		return Usage{}
+	}
+	return Usage{max(spent.Calls, t.Latency.Count), max(spent.TokensIn, t.TokensIn), max(spent.TokensOut, t.TokensOut), max(spent.USD, t.USD)}
+}
+
+func countsOf(g gate.Group) Counts { return Counts{g.Cases, g.Counts.Planned(), g.Counts} }
+
+func rateOf(share float64, cases int) Rate { return Rate{share, stats.OverCases(share, cases)} }
+
+func accuracyOf(g gate.Group) *Accuracy {
+	n := g.Answerable.Cases
+	if n == 0 {
+		return nil
+	}
+	return &Accuracy{
+		Cases: n, Mean: rateOf(g.Answerable.Rate(), n),
+		Majority:   rateOf(float64(g.MajorityCorrect)/float64(n), n),
+		AllRepeats: rateOf(float64(g.AlwaysCorrect)/float64(n), n),
+	}
+}
+
+func (j *judged) verifier(g gate.Group) *Verifier {
+	if j.run.Settings.Kind != protocol.Verifier {
+		return nil
+	}
+	faulty, sound := g.Confusion.Positive, g.Confusion.Negative
+	v := &Verifier{
+		TP: faulty.Counts.Correct, FN: faulty.Counts.Wrong, TN: sound.Counts.Correct, FP: sound.Counts.Wrong,
+		TPR: shareOf(faulty), TNR: shareOf(sound), TPRInterval: intervalOf(faulty), TNRInterval: intervalOf(sound),
+		PositiveCases: faulty.Cases, NegativeCases: sound.Cases,
+	}
+	if kappa, ok := stats.Kappa(v.TP, v.FN, v.TN, v.FP); ok {
+		v.Kappa = &kappa
+	}
+	return v
+}
+
+func shareOf(c gate.Class) *float64 {
+	if c.Cases == 0 {
+		return nil
+	}
+	return new(c.Rate())
+}
+
+func intervalOf(c gate.Class) *stats.Interval {
+	if c.Cases == 0 {
+		return nil
+	}
+	return new(stats.OverCases(c.Rate(), c.Cases))
+}
+
+func depthOf(d gate.Depth) Depth {
+	return Depth{d.Depth, d.Cases, rateOf(d.Rate(), d.Cases), d.Floor, d.Verdict}
+}
+
+func (j *judged) variants() *Variants {
+	v := j.result.Variants
+	if v == nil {
+		return nil
+	}
+	transform := func(t gate.Transform) Transform {
+		return Transform{t.Name, t.Variants, t.Flips, shareOf(t.Accuracy), shareOf(t.OriginalAccuracy)}
+	}
+	return &Variants{transform(v.Transform), each(v.Transforms, transform), each(unsealed(j.run.Sealed, v.Flipped), func(f gate.VariantFlip) VariantFlip {
+		return VariantFlip{f.ID, f.Original.Label.ID, f.Transform, splitOf(j.tally.Case(f.Index)), splitOf(j.tally.Case(f.Original.Index))}
+	})}
+}
+
+// unsealed stands before every list of cases: a sealed run shows only counts.
+func unsealed[T any](sealed bool, cases []T) []T {
+	if sealed {
+		return nil
+	}
+	return cases
+}
+
+// each maps a list. Like list, it never gives nil, which JSON would spell null.
+func each[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+func first[T any](n int, items []T) []T { return items[:min(n, len(items))] }
+
+func ms(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,0 +1,152 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/stats"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Each reply costs the unpacking of a shard, so a report quotes only so many.
+const (
+	quotedFailures = 100
+	quotedFlips    = 50
+	quotedReadings = 4 // of one flip
+	quoteBytes     = 4 << 10
+)
+
+// excerpt is a copy, so that it does not keep a whole shard in memory.
+func excerpt(s string, size int) string { return strings.Clone(plain.Ends(s, size)) }
+
+func (j *judged) addFlips(r *Report) error {
+	r.Flips = Flips{Count: j.result.Flips, Repeats: j.result.FewestRepeats, Cases: []Flip{}}
+	if bound, ok := stats.FlipBound(j.result.FewestRepeats); ok {
+		r.Flips.Bound = &bound
+	}
+	intervals := map[[2]int64]stats.Interval{}
+	for i, listed := range unsealed(j.run.Sealed, j.result.Flipped) {
+		c := j.tally.Case(listed.Index)
+		flip := flipOf(listed.Label, c, intervals)
+		if i < quotedFlips {
+			if err := j.quoteFlip(&flip, listed.Index, c); err != nil {
+				return err
+			}
+		}
+		r.Flips.Cases = append(r.Flips.Cases, flip)
+	}
+	return nil
+}
+
+// flipOf remembers intervals by their split, since they are slow and splits recur.
+func flipOf(label *record.Label, c tally.Case, intervals map[[2]int64]stats.Interval) Flip {
+	read := c.Counts.Read()
+	split := [2]int64{read - c.Readings[0].Count, read}
+	if _, ok := intervals[split]; !ok {
+		intervals[split] = stats.Binomial(split[0], read)
+	}
+	return Flip{
+		ID: label.ID, Family: label.Family, Readings: splitOf(c), Cause: stats.CauseOf(votesOf(c, label.Must)),
+		Rate: float64(split[0]) / float64(read), Interval: intervals[split],
+	}
+}
+
+func splitOf(c tally.Case) map[string]int64 {
+	split := make(map[string]int64, len(c.Readings))
+	for _, reading := range c.Readings {
+		split[reading.Text] += reading.Count
+	}
+	return split
+}
+
+func (j *judged) quoteFlip(flip *Flip, index int, c tally.Case) error {
+	stored, err := j.run.Case(index)
+	if err != nil {
+		return err
+	}
+	flip.Input = excerpt(stored.Input.String(), quoteBytes)
+	flip.Heat = each(c.Heat, func(b tally.Bucket) Heat { return Heat(b) })
+	for _, reading := range first(quotedReadings, c.Readings) {
+		reply, err := replyAt(j.run, reading.First, reading.Count, quoteBytes)
+		if err != nil {
+			return err
+		}
+		flip.Replies = append(flip.Replies, reply)
+	}
+	return nil
+}
+
+func replyAt(run *ledger.Run, ref record.Ref, count int64, size int) (Reply, error) {
+	e, err := run.Execution(ref)
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{
+		Outcome: e.Outcome, Reading: excerpt(e.Reading, size), Count: count, Worker: e.Worker, Repeat: e.Repeat, Replica: e.Replica,
+		Text: excerpt(e.Reply, size), Error: excerpt(errorOf(e.Score), size),
+	}, nil
+}
+
+// errorOf is empty for an execution with a reading, and only then.
+func errorOf(s *record.Score) string {
+	if kind := string(s.ErrorKind); kind != "" && !strings.HasPrefix(s.Error, kind) {
+		return strings.TrimSuffix(kind+": "+s.Error, ": ")
+	}
+	return s.Error
+}
+
+func (j *judged) addFailures(r *Report) error {
+	r.FailureCount, r.Failures = j.result.FailureCount, []Failure{}
+	for i, f := range unsealed(j.run.Sealed, j.result.Failures) {
+		failure := Failure{
+			ID: f.Label.ID, Family: f.Label.Family, Kind: f.Kind, Count: f.Count, Unit: f.Label.Unit, Must: f.Label.Must,
+			Expected: each(f.Label.Expected, func(s string) string { return excerpt(s, quoteBytes) }),
+			Actual:   actualOf(f, j.tally.Case(f.Index)),
+		}
+		if i < quotedFailures {
+			stored, err := j.run.Case(f.Index)
+			if err != nil {
+				return err
+			}
+			e, err := j.run.Execution(f.First)
+			if err != nil {
+				return err
+			}
+			failure.Input, failure.Reply = excerpt(stored.Input.String(), quoteBytes), excerpt(e.Reply, quoteBytes)
+			failure.Detail, failure.Worker = excerpt(cmp.Or(errorOf(e.Score), e.BadTrace), quoteBytes), e.Worker
+			r.shrinkable = r.shrinkable || stored.Origin != "" && f.Kind == gate.WrongAnswer
+		}
+		r.Failures = append(r.Failures, failure)
+	}
+	return nil
+}
+
+func actualOf(f gate.Failure, c tally.Case) string {
+	if i := slices.IndexFunc(c.Errors, func(e tally.Errors) bool { return e.First == f.First }); i >= 0 {
+		return string(c.Errors[i].Kind)
+	}
+	// A bad trace need not be the first of its reading, and then the commonest stands in.
+	i := slices.IndexFunc(c.Readings, func(r tally.Reading) bool { return r.First == f.First })
+	if len(c.Readings) == 0 {
+		return string(protocol.Error)
+	}
+	return c.Readings[max(i, 0)].Text
+}
+
+func (j *judged) addErrors(r *Report) error {
+	r.Errors = each(j.tally.Errors, func(e tally.Errors) Errors { return Errors{Kind: e.Kind, Count: e.Count} })
+	for i, kind := range unsealed(j.run.Sealed, j.tally.Errors) {
+		e, err := j.run.Execution(kind.First)
+		if err != nil {
+			return err
+		}
+		r.Errors[i].Example = excerpt(e.Error, quoteBytes)
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/stats"
+)
+
+func (r *Report) showVerifier(p page) {
+	v := r.Verifier
+	if v == nil || v.PositiveCases+v.NegativeCases == 0 {
+		return
+	}
+	heading := "Verifier"
+	if v.Kappa != nil {
+		heading += fmt.Sprintf(" (kappa %.3f)", *v.Kappa)
+	}
+	p.heading(heading)
+	t := table{header: []string{"should", "cases", "said FAIL", "said PASS", "rate", "95% interval"}, labels: 1}
+	if v.TPR != nil {
+		t.add("FAIL", number(v.PositiveCases), number(v.TP), number(v.FN), "TPR "+percent(*v.TPR), between(*v.TPRInterval))
+	}
+	if v.TNR != nil {
+		t.add("PASS", number(v.NegativeCases), number(v.FP), number(v.TN), "TNR "+percent(*v.TNR), between(*v.TNRInterval))
+	}
+	p.table(t)
+	if caveat := v.Caveat(); caveat != "" {
+		p.say(caveat)
+	}
+}
+
+// Caveat says how little the suite proves, or is empty if it is large enough.
+func (v *Verifier) Caveat() string {
+	const wide = 0.1
+	var doubts []string
+	if v.TPR == nil {
+		doubts = append(doubts, "no case should FAIL, so a verifier that passes everything would do as well")
+	} else if *v.TPR-v.TPRInterval.Low > wide {
+		doubts = append(doubts, fmt.Sprintf("with %s the true TPR could be as low as %s", plural(v.PositiveCases, "faulty case"), percent(v.TPRInterval.Low)))
+	}
+	if v.TNR == nil {
+		doubts = append(doubts, "no case should PASS, so a verifier that fails everything would do as well")
+	} else if *v.TNR-v.TNRInterval.Low > wide {
+		doubts = append(doubts, fmt.Sprintf("with %s the true TNR could be as low as %s", plural(v.NegativeCases, "sound case"), percent(v.TNRInterval.Low)))
+	}
+	if len(doubts) == 0 {
+		return ""
+	}
+	return "This suite proves little: " + strings.Join(doubts, "; ") + ". More cases help; more repeats do not."
+}
+
+func (r *Report) showFlips(p page) {
+	f := r.Flips
+	if r.Repeats*r.Replicas == 1 || r.Counts.Read() == 0 {
+		return
+	}
+	if f.Count == 0 {
+		p.heading("No flips")
+		p.say(f.Assurance())
+		return
+	}
+	p.heading(fmt.Sprintf("Flips in %d of %s", f.Count, plural(r.Counts.Cases, "case")))
+	shown := first(p.room(5), f.Cases)
+	if len(shown) == 0 {
+		return
+	}
+	t := table{header: []string{"case", "readings", "cause", "rate", "95% interval"}, labels: 3}
+	for _, flip := range shown {
+		t.add(flip.ID, split(flip.Readings), string(flip.Cause), percent(flip.Rate), between(flip.Interval))
+	}
+	p.table(t)
+	if rest := f.Cases[len(shown):]; len(rest) > 0 {
+		p.aside("Also " + some(each(rest, func(f Flip) string { return f.ID }), 8) + ".")
+	}
+}
+
+// Assurance says what the absence of a flip shows.
+func (f Flips) Assurance() string {
+	if f.Bound == nil {
+		return fmt.Sprintf("With %s read of some case, that shows little: a bound needs 6, and %d would catch a case that deviates on 1%% of calls.",
+			plural(f.Repeats, "repeat"), stats.RepeatsToDetect(0.01))
+	}
+	return fmt.Sprintf("A case that deviates on more than %s of calls would have flipped in %d repeats, with 95%% confidence.", percent(*f.Bound), f.Repeats)
+}
+
+func (r *Report) showAgreement(p page) {
+	a := r.Agreement
+	if a.Compared == 0 && len(a.Advice) == 0 {
+		return
+	}
+	p.heading("Agreement")
+	fleet := plural(len(r.Workers), "worker") + " on " + plural(a.Hosts, "host")
+	if a.Compared > 0 {
+		fleet = fmt.Sprintf("%s in %s, across %s", plural(a.Disagreements, "disagreement"), plural(a.Compared, "comparison"), fleet)
+	}
+	if fleet += "."; a.Hosts == 1 && a.Disagreements == 0 {
+		fleet += " One host says nothing of other machines."
+	}
+	p.say(fleet)
+	for _, advice := range a.Advice {
+		p.say(advice)
+	}
+}
+
+func (r *Report) showVariants(p page) {
+	v := r.Variants
+	if v == nil {
+		return
+	}
+	p.heading(fmt.Sprintf("Variants: %d of %d flipped", v.Flips, v.Variants))
+	t := table{header: []string{"transform", "variants", "flips", "accuracy", "on originals"}, labels: 1}
+	worst := slices.SortedStableFunc(slices.Values(v.Transforms), func(a, b Transform) int { return cmp.Compare(b.Flips, a.Flips) })
+	for _, x := range first(p.room(16), worst) {
+		t.add(x.Name, number(x.Variants), number(x.Flips), percentOrDash(x.Accuracy), percentOrDash(x.OriginalAccuracy))
+	}
+	p.table(t)
+	for _, c := range first(p.room(3), v.Cases) {
+		p.item(c.ID, fmt.Sprintf("%s, but %s for %s", split(c.Readings), split(c.OriginalReadings), value(c.VariantOf)))
+	}
+}
+
+// showDepths shows the curve only when the gate checks it.
+func (r *Report) showDepths(p page) {
+	if len(r.Depths) == 0 || r.Depths[0].Verdict == "" {
+		return
+	}
+	p.heading("Accuracy by depth")
+	t := table{header: []string{"depth", "verdict", "cases", "accuracy", "floor"}, labels: 2}
+	for _, d := range first(p.room(16), r.Depths) {
+		t.add(number(d.Depth), string(d.Verdict), number(d.Cases), percent(d.Rate.Rate), percent(d.Floor))
+	}
+	p.table(t)
+	if more := len(r.Depths) - len(t.rows); more > 0 {
+		p.aside(fmt.Sprintf("The JSON report has %d more.", more))
+	}
+}
+
+// show gives up to room changes of each kind in full, and then some ids.
+func (b *Baseline) show(p page, room int) {
+	n := b.Counts
+	p.say(fmt.Sprintf("%d regressed and %d fixed of %s; sign test p = %.2g.", n.Regressions, n.Fixes, plural(n.Paired, "paired case"), b.PValue))
+	b.showChanges(p, "regressed", b.Regressions, room)
+	b.showChanges(p, "unclear", b.Unclear, room)
+	b.showChanges(p, "fixed", b.Fixes, room)
+	for _, alone := range []struct {
+		what string
+		n    int
+		ids  []string
+	}{{"lost from the suite", n.Lost, b.Lost}, {"changed in the suite", n.Changed, b.Changed}, {"new in the suite", n.New, b.New}} {
+		if alone.n > 0 {
+			p.say(strings.TrimSuffix(plural(alone.n, "case")+" "+alone.what+": "+some(alone.ids, 10), ": ") + ".")
+		}
+	}
+}
+
+func (b *Baseline) showChanges(p page, kind string, ids []string, room int) {
+	shown := first(room, slices.DeleteFunc(list(b.Changes), func(c Change) bool { return c.Kind != kind }))
+	for _, c := range shown {
+		p.item(c.ID, fmt.Sprintf("%s, from %s to %s", kind, outcomes(c.Before), outcomes(c.After)))
+	}
+	if rest := ids[len(shown):]; len(rest) > 0 {
+		p.say("Also " + kind + ": " + some(rest, 10) + ".")
+	}
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// terminal is the page of the text format. Colour only repeats what words say.
+type terminal struct {
+	w      io.Writer
+	color  bool
+	width  int
+	wraps  bool   // off a terminal a sentence stays one line, for logs and grep
+	indent string // under a heading
+}
+
+func newTerminal(w io.Writer, s Style) *terminal {
+	return &terminal{w: w, color: s.Color, width: min(max(cmp.Or(s.Width, 100), 40), 160), wraps: s.Width > 0}
+}
+
+var (
+	bold     = lipgloss.NewStyle().Bold(true)
+	faint    = lipgloss.NewStyle().Faint(true)
+	typed    = lipgloss.NewStyle().Foreground(lipgloss.Cyan)
+	verdicts = map[protocol.Verdict]lipgloss.Style{
+		protocol.Pass:         bold.Foreground(lipgloss.Green),
+		protocol.Fail:         bold.Foreground(lipgloss.Red),
+		protocol.Inconclusive: bold.Foreground(lipgloss.Yellow),
+	}
+)
+
+func (t *terminal) paint(style lipgloss.Style, text string) string {
+	if !t.color {
+		return text
+	}
+	return style.Render(text)
+}
+
+func (t *terminal) print(line string) { fmt.Fprintln(t.w, strings.TrimRight(t.indent+line, " ")) }
+
+func (t *terminal) free() int { return t.width - len(t.indent) }
+
+func (t *terminal) room(onScreen int) int { return onScreen }
+
+func (t *terminal) title(verdict protocol.Verdict, subject string) {
+	t.print(t.paint(verdicts[verdict], string(verdict)) + "  " + t.paint(bold, plain.Line(subject, 0)))
+}
+
+func (t *terminal) heading(text string) {
+	t.indent = ""
+	t.print("\n" + t.paint(bold, plain.Line(text, 0)))
+	t.indent = "  "
+}
+
+func (t *terminal) say(text string) {
+	for _, line := range t.sentence(text) {
+		t.print(line)
+	}
+}
+
+func (t *terminal) aside(text string) {
+	for _, line := range t.sentence(text) {
+		t.print(t.paint(faint, line))
+	}
+}
+
+func (t *terminal) sentence(text string) []string {
+	if text = plain.Line(text, sentenceWidth); !t.wraps {
+		return []string{text}
+	}
+	return wrap(text, t.free())
+}
+
+// wrap makes text safe and breaks it into lines.
+func wrap(text string, width int) []string {
+	text = strings.ReplaceAll(plain.Text(strings.TrimRight(text, "\r\n")), "\t", "    ")
+	return strings.Split(lipgloss.Wrap(text, width, ""), "\n")
+}
+
+func (t *terminal) table(tab table) {
+	rows := each(append([][]string{tab.header}, tab.rows...), func(row []string) []string {
+		return each(row, func(cell string) string { return plain.Line(cell, cellWidth) })
+	})
+	widths := columnWidths(rows, tab.labels, t.free(), t.wraps)
+	for i, row := range rows {
+		for c, cell := range row {
+			cell = plain.Line(cell, widths[c])
+			gap := strings.Repeat(" ", widths[c]-lipgloss.Width(cell))
+			if style, ok := verdicts[protocol.Verdict(cell)]; ok && tab.header[c] == "verdict" {
+				cell = t.paint(style, cell)
+			}
+			if row[c] = gap + cell; c < tab.labels {
+				row[c] = cell + gap
+			}
+		}
+		line := strings.TrimRight(strings.Join(row, "  "), " ")
+		if i == 0 {
+			line = t.paint(faint, line)
+		}
+		t.print(line)
+	}
+}
+
+// columnWidths narrows the widest labels, if it may, until the table fits.
+// Numbers are never cut.
+func columnWidths(rows [][]string, labels, room int, narrow bool) []int {
+	const narrowest = 18
+	widths := make([]int, len(rows[0]))
+	over := 2*(len(widths)-1) - room
+	for c := range widths {
+		for _, row := range rows {
+			widths[c] = max(widths[c], lipgloss.Width(row[c]), 1)
+		}
+		over += widths[c]
+	}
+	for ; narrow && over > 0 && slices.Max(widths[:labels]) > narrowest; over-- {
+		widths[slices.Index(widths, slices.Max(widths[:labels]))]--
+	}
+	return widths
+}
+
+func (t *terminal) item(name, text string, quotes ...quote) {
+	name = plain.Line(name, cellWidth)
+	lines := t.sentence(name + ": " + text)
+	if rest, ok := strings.CutPrefix(lines[0], name); ok {
+		lines[0] = t.paint(bold, name) + rest
+	}
+	for _, line := range lines {
+		t.print(line)
+	}
+	// One line of the first quote is enough to know the case; explain has the rest.
+	for _, q := range first(1, quotes) {
+		t.print("  " + t.paint(faint, plain.Line(q.text, t.free()-2)))
+	}
+}
+
+func (t *terminal) commands(commands []command) {
+	widest := 0
+	for _, c := range commands {
+		widest = max(widest, lipgloss.Width(c.line))
+	}
+	for _, c := range commands {
+		line := t.paint(typed, plain.Text(c.line))
+		if widest+len(c.purpose)+4 <= t.free() {
+			line += strings.Repeat(" ", widest-lipgloss.Width(c.line)) + t.paint(faint, "  # "+c.purpose)
+		}
+		t.print(line)
+	}
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/internal/stats"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// How many cells users' text may take.
+const (
+	valueWidth    = 40
+	cellWidth     = 80
+	sentenceWidth = 2000
+)
+
+func plural[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func number[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+// percent never rounds to 0% or 100%: one wrong answer in a million is not none.
+func percent(share float64) string {
+	decimals := 1
+	if edge := 100 * min(share, 1-share); edge > 0 && edge < 1 {
+		decimals = min(1-int(math.Floor(math.Log10(edge))), 12)
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(100*share, 'f', decimals, 64), "0"), ".") + "%"
+}
+
+func percentOrDash(share *float64) string {
+	if share == nil {
+		return "-"
+	}
+	return percent(*share)
+}
+
+func between(in stats.Interval) string { return percent(in.Low) + " to " + percent(in.High) }
+
+// duration keeps three digits or so.
+func duration(d time.Duration) string {
+	unit := time.Duration(1)
+	for unit < time.Second && d >= 1000*unit {
+		unit *= 10
+	}
+	if d >= time.Minute {
+		unit = time.Second
+	}
+	return d.Round(unit).String()
+}
+
+func millis(ms float64) string { return duration(time.Duration(ms * float64(time.Millisecond))) }
+
+func value(s string) string { return plain.Line(s, valueWidth) }
+
+// some lists the first n of users' words.
+func some(words []string, n int) string {
+	text := strings.Join(each(first(n, words), value), ", ")
+	if len(words) > n {
+		text += fmt.Sprintf(" and %d more", len(words)-n)
+	}
+	return text
+}
+
+// outcomes spells the counts that are not zero, and those of always.
+func outcomes(c tally.Counts, always ...protocol.Outcome) string {
+	var parts []string
+	for _, outcome := range tally.Outcomes {
+		switch n := c.Of(outcome); {
+		case n == 0 && !slices.Contains(always, outcome):
+		case outcome == protocol.Error:
+			parts = append(parts, plural(n, "error"))
+		default:
+			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// split spells a case's readings, commonest first.
+func split(readings map[string]int64) string {
+	const shown = 3
+	order := slices.SortedFunc(maps.Keys(readings), func(a, b string) int {
+		return cmp.Or(cmp.Compare(readings[b], readings[a]), cmp.Compare(a, b))
+	})
+	text := strings.Join(each(first(shown, order), func(r string) string { return fmt.Sprintf("%s ×%d", plain.Line(r, 16), readings[r]) }), ", ")
+	if len(order) > shown {
+		text += fmt.Sprintf(" and %d more", len(order)-shown)
+	}
+	return text
+}
+
+// expectation is empty for a case with no label.
+func expectation(expected []string, unit string, must protocol.Must) string {
+	if must == protocol.MustRefuse {
+		return "a refusal"
+	}
+	if len(expected) == 0 {
+		return ""
+	}
+	return strings.TrimSpace(strings.Join(each(first(5, expected), value), " or ") + " " + value(unit))
+}
