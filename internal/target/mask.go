@@ -41,10 +41,14 @@ type masker struct {
 var (
 	userinfo   = regexp.MustCompile(`://([^/?#\s]+)@`)
 	queryValue = regexp.MustCompile(`[?&]([^=&#?\s]+)=([^&#\s"']+)`)
-	// assignment is NAME=value or --name=value, and flag is --name value.
-	assignment = regexp.MustCompile(`([\w-]+)=("[^"]*"|'[^']*'|[^\s"';&]+)`)
-	flag       = regexp.MustCompile(`(?:^|\s)-([\w-]+) +("[^"]*"|'[^']*'|[^\s"';&-][^\s"';&]*)`)
-	headerLine = regexp.MustCompile(`(?:^|["'])([\w-]+): *([^"'\n]+)`)
+	// argumentPairs are the ways an argument names a value. Within a script a
+	// lower-case name=value is code, such as key=len, and is left alone.
+	argumentPairs = []*regexp.Regexp{
+		regexp.MustCompile(`^([\w.-]+)=(\S+)$`),
+		regexp.MustCompile(`(?:^|\s)(-[\w-]+|[A-Z][A-Z_0-9]*)=("[^"]*"|'[^']*'|[^\s"';&]+)`),
+		regexp.MustCompile(`(?:^|\s)-([\w-]+) +("[^"]*"|'[^']*'|[^\s"';&-][^\s"';&]*)`),
+		regexp.MustCompile(`(?:^|["'])([\w-]+): *([^"'\n]+)`),
+	}
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token|key|api-?key) +`)
 	// longWord could be a secret: it is long, and no "=" makes it a name.
 	longWord = regexp.MustCompile(`[\w+/.~-]{8,}(?:=*$|[^\w+/.~=-])`)
@@ -68,7 +72,10 @@ func (m *masker) spec(s Spec) Spec {
 			s.Run[i] = m.secret(arg)
 			continue
 		}
-		s.Run[i] = m.pairs(headerLine, m.pairs(flag, m.pairs(assignment, m.text(arg), secretName), secretName), secretName)
+		s.Run[i] = m.text(arg)
+		for _, pair := range argumentPairs {
+			s.Run[i] = m.pairs(pair, s.Run[i], secretName)
+		}
 	}
 	return s
 }

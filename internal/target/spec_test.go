@@ -59,8 +59,8 @@ func TestPublic(t *testing.T) {
 		`{"headers":{"Authorization":"Bearer ${KEY}","Cookie":"session_id=${S}"}}`,
 		`{"body":{"auth":{"apiKey":"hunter2"},"key":"{{prompt}}"}}`,
 		`{"params":{"max_tokens":"5","eos_token":"x","prompt_cache_key":"a"}}`,
-		`{"run":["a","--api-key","hunter2","--token=hunter2","DB_PASSWORD=hunter2","-H","X-Key: hunter2","b --secret hunter2 -v"]}`,
-		`{"run":["a","--max-tokens","5","--key-file","k","--key","${K}","b --token $TOKEN"]}`,
+		`{"run":["a","--api-key","hunter2","--token=hunter2","DB_PASSWORD=hunter2","-H","X-Key: hunter2","KEY=hunter2 b --secret hunter2 -v"]}`,
+		`{"run":["a","--max-tokens","5","--key-file","k","--key","${K}","b --token $TOKEN","max(x, key=len)"]}`,
 	} {
 		s := specOf(t, text)
 		public, masked := s.Public()
