@@ -1,0 +1,160 @@
+package reading
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// elided stands where quoted text was, so that its neighbours do not meet.
+const elided = "¤"
+
+// speech is a verifier's reply, split into what it says itself and what it quotes.
+type speech struct {
+	own     string   // with quotations and JSON objects elided
+	objects []object // those on lines of their own
+	// closing is the quotation or code block that ends the reply, if one does, and
+	// lead what the verifier says before it.
+	closing, lead string
+}
+
+func splitSpeech(text string) (speech, error) {
+	var sp speech
+	prose := sp.elideBlocks(text)
+	prose, err := sp.elideObjects(prose)
+	sp.own = sp.elideQuotations(prose)
+	if sp.closing != "" {
+		sp.lead = strings.TrimRight(sp.own, elided+" \n.*_")
+	}
+	return sp, err
+}
+
+// elideBlocks takes out block quotes, and fenced and indented code.
+func (sp *speech) elideBlocks(text string) string {
+	var own, block strings.Builder
+	fence, mayIndent := "", false
+	for line := range strings.Lines(text) {
+		bare := strings.TrimSpace(line)
+		indented := mayIndent && (strings.HasPrefix(line, "    ") || line[0] == '\t') && !listItem.MatchString(head(bare, 8))
+		switch opened := fenceOf(bare); {
+		case fence != "" && strings.HasPrefix(bare, fence) && opened == bare:
+			fence = ""
+		case fence != "" || indented:
+			block.WriteString(line)
+		case opened != "":
+			fence = opened
+			block.Reset()
+		case strings.HasPrefix(bare, ">"):
+			block.WriteString(strings.TrimLeft(line, "> \t"))
+		default:
+			if mayIndent = bare == "" || strings.HasSuffix(bare, ":"); bare != "" {
+				block.Reset()
+			}
+			own.WriteString(line)
+			continue
+		}
+		own.WriteString(elided + "\n")
+	}
+	sp.closing = strings.TrimSpace(block.String())
+	return own.String()
+}
+
+// fenceOf gives the run of backticks or tildes with which a line opens a code block.
+func fenceOf(line string) string {
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return ""
+	}
+	info := strings.TrimLeft(line, line[:1])
+	if strings.Contains(info, "`") {
+		return "" // inline code
+	}
+	return line[:len(line)-len(info)]
+}
+
+func (sp *speech) elideObjects(text string) (string, error) {
+	var own strings.Builder
+	from := 0
+	p := scanner{s: text}
+	for o, ok := p.next(); ok; o, ok = p.next() {
+		before, after := strings.TrimRight(text[:o.start], " \t"), strings.TrimLeft(text[o.end:], " \t")
+		if (before == "" || lastRune(before) == '\n') && (after == "" || after[0] == '\n') {
+			if (o.verdict != "" || o.pass != "") && !sp.repeats(o) {
+				sp.objects = append(sp.objects, o)
+			}
+			own.WriteString(text[from:o.start] + elided)
+			from = o.end
+		}
+	}
+	return own.String() + text[from:], p.err
+}
+
+func (sp *speech) repeats(o object) bool {
+	if len(sp.objects) == 0 {
+		return false
+	}
+	last := sp.objects[len(sp.objects)-1]
+	return last.verdict == o.verdict && last.pass == o.pass && !o.conflict
+}
+
+var (
+	closers = map[rune]rune{'"': '"', '“': '”', '«': '»', '„': '“', '\'': '\'', '‘': '’', '`': '`'}
+	// A marker's own value may be quoted: Verdict: "FAIL".
+	afterMarker = regexp.MustCompile(`(?i)(?:^|\n)[ #*_-]*(?:final )?verdict[*_ ]*:[*_ ]*$`)
+)
+
+// elideQuotations takes out text in quotation marks and inline code.
+func (sp *speech) elideQuotations(text string) string {
+	var own strings.Builder
+	from := 0
+	unclosed := map[rune]int{} // how far each mark is known to have no closer
+	for i := 0; i < len(text); {
+		c, size := utf8.DecodeRuneInString(text[i:])
+		if c != '"' && c != '\'' && c != '`' && c < utf8.RuneSelf || closers[c] == 0 || i < unclosed[c] || joinsWords(lastRune(text[:i])) {
+			i += size
+			continue
+		}
+		for c == '`' && strings.HasPrefix(text[i+size:], "`") {
+			size++
+		}
+		inner, end, ok := quotation(text[i+size:], c)
+		if end += i + size; !ok {
+			unclosed[c], i = end, i+size
+			continue
+		}
+		own.WriteString(text[from:i])
+		if len(inner) < 8 && afterMarker.MatchString(tail(text[:i], 32)) {
+			own.WriteString(inner)
+		} else {
+			own.WriteString(elided)
+			if strings.TrimLeft(text[end:], " \n.*_") == "" {
+				sp.closing = strings.TrimSpace(inner)
+			}
+		}
+		from, i = end, end
+	}
+	return own.String() + text[from:]
+}
+
+// quotation reads s, which follows an opening mark, up to the closing one. If there
+// is none, end is how far it looked. Only double quotes span lines.
+func quotation(s string, open rune) (inner string, end int, ok bool) {
+	single := open == '\'' || open == '‘' || open == '`'
+	for i, c := range s {
+		if c == '\n' && single {
+			return "", i, false
+		}
+		if c != closers[open] || i > 0 && s[i-1] == '\\' {
+			continue
+		}
+		end = i + utf8.RuneLen(c)
+		switch startsWord := joinsWords(firstRune(s[end:])); {
+		case open == '`':
+			return s[:i], len(s) - len(strings.TrimLeft(s[end:], "`")), true
+		case !startsWord:
+			return s[:i], end, true
+		case open == '"' && strings.Contains(s[:i], "\n"):
+			return "", i, false // this one opens the next quotation
+		}
+	}
+	return "", len(s), false
+}
