@@ -1,0 +1,191 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// Options choose which of a suite's cases to give, and lend what reading them needs.
+type Options struct {
+	Families    []string // empty is all
+	Limit       int      // the most originals, each with its variants; 0 is all
+	Adversarial bool     // add variants
+	// Note is told once of each choice that was made for the user. It may be nil.
+	Note func(string)
+	// Unseal opens a case file whose name ends in .age, in memory.
+	Unseal func(path string) ([]byte, error)
+}
+
+// errDone ends a walk early, with nothing wrong.
+var errDone = errors.New("done")
+
+// Cases streams the chosen cases in the suite's order. It checks the others too,
+// so the cases are sound only once the sequence has ended without an error.
+func (s *Suite) Cases(o Options) iter.Seq2[record.Case, error] {
+	o.Note = once(o.Note)
+	return func(yield func(record.Case, error) bool) {
+		if err := s.stream(o, yield); err != nil && !errors.Is(err, errDone) {
+			yield(record.Case{}, err)
+		}
+	}
+}
+
+func once(note func(string)) func(string) {
+	told := map[string]bool{}
+	return func(text string) {
+		if note != nil && !told[text] {
+			told[text] = true
+			note(text)
+		}
+	}
+}
+
+func (s *Suite) stream(o Options, yield func(record.Case, error) bool) error {
+	if err := s.checkOptions(o); err != nil {
+		return err
+	}
+	sel := &selection{Suite: s, Options: o, seed: maphash.MakeSeed(), ids: map[uint64]bool{}, families: map[string]bool{}}
+	err := s.walk(o, func(e *entry) error {
+		chosen, err := sel.admit(e)
+		if err == nil && chosen && !yield(e.Case, nil) {
+			return errDone
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return sel.finish()
+}
+
+func (s *Suite) checkOptions(o Options) error {
+	switch {
+	case o.Limit < 0:
+		return usage.Errorf("--limit %d: not a number of cases; use 1 or more", o.Limit)
+	case o.Adversarial && s.Target.Type == replayType:
+		return usage.Errorf("%s: recorded replies cannot react to variants; drop --adversarial, or use a target that can be called", s.place)
+	}
+	return s.Check()
+}
+
+// selection checks the cases against each other, and chooses among them.
+type selection struct {
+	*Suite
+	Options
+	seed maphash.Seed
+	// ids has the hash of each id, and whether its case was chosen. It stays
+	// empty for generated cases, whose ids cannot clash.
+	ids       map[uint64]bool
+	families  map[string]bool // all that Families names, and the first few others
+	awaited   []uint64        // the originals that variants in a file named before they came
+	last      bool            // whether the latest original was chosen
+	originals int             // chosen so far
+	chosen    int64           // with variants
+	variants  int
+}
+
+// admit reports whether the case is chosen.
+func (s *selection) admit(e *entry) (bool, error) {
+	if e.Position > limits.Cases {
+		return false, usage.Errorf("%s: more than %d cases; split the suite", s.place, limits.Cases)
+	}
+	if s.Generate != nil && !e.made && s.full() && s.unmatched() == "" {
+		return false, errDone // the rest need no checking
+	}
+	chosen := s.choose(e)
+	if s.Generate == nil {
+		id := maphash.String(s.seed, e.ID)
+		if _, seen := s.ids[id]; seen {
+			if err := s.duplicate(e); err != nil {
+				return false, err
+			}
+		}
+		s.ids[id] = chosen
+	}
+	if chosen {
+		if s.chosen++; s.chosen > s.mostCases() {
+			return false, usage.Errorf("%s: %s", s.place, s.tooManyExecutions())
+		}
+	}
+	return chosen, nil
+}
+
+func (s *selection) full() bool { return s.Limit > 0 && s.originals == s.Limit }
+
+// choose applies Families and Limit to originals. A variant goes with its original.
+func (s *selection) choose(e *entry) bool {
+	const remembered = 100
+	wanted := len(s.Families) == 0 || slices.Contains(s.Families, e.Family)
+	if len(s.Families) > 0 && e.Family != "" && (wanted || !e.sealed && len(s.families) < remembered) {
+		s.families[e.Family] = true
+	}
+	if e.made {
+		s.variants++
+		return s.last
+	}
+	if e.VariantOf != "" {
+		original := maphash.String(s.seed, e.VariantOf)
+		if chosen, seen := s.ids[original]; seen {
+			return chosen
+		}
+		s.awaited = append(s.awaited, original)
+	}
+	if s.last = wanted && !s.full(); s.last {
+		s.originals++
+	}
+	return s.last
+}
+
+// duplicate walks the suite again for the first case with e's id, since only
+// hashes are kept. If there is none, two hashes met by chance.
+func (s *selection) duplicate(e *entry) error {
+	err := s.walk(s.Options, func(first *entry) error {
+		switch {
+		case first.Position == e.Position:
+			return errDone
+		case first.ID != e.ID:
+			return nil
+		case e.sealed || first.sealed:
+			return usage.Errorf("%s: duplicate id, first at %s; give each case its own id", e.place(), first.place())
+		}
+		return usage.Errorf("%s: duplicate id %.60q, first at %s; give each case its own id, or number them with fields: {id: off}", e.place(), e.ID, first.place())
+	})
+	if errors.Is(err, errDone) {
+		return nil
+	}
+	return err
+}
+
+// unmatched gives the first of Families that no case has had, quoted.
+func (s *selection) unmatched() string {
+	for _, family := range s.Families {
+		if !s.families[family] {
+			return fmt.Sprintf("%q; %s", family, oneLine(usage.Suggest(family, slices.Sorted(maps.Keys(s.families)))))
+		}
+	}
+	return ""
+}
+
+func (s *selection) finish() error {
+	if family := s.unmatched(); family != "" {
+		return usage.Errorf("%s: no case is in family %s", s.place, family)
+	}
+	if s.chosen == 0 {
+		return usage.Errorf("%s: --family leaves only variants of cases that it leaves out; name their family too", s.place)
+	}
+	if s.Adversarial && s.variants == 0 {
+		s.Note("--adversarial made no variants: no chosen transform fits these cases")
+	}
+	if slices.ContainsFunc(s.awaited, func(id uint64) bool { _, seen := s.ids[id]; return !seen }) {
+		s.Note("some cases are a variant_of an id that no case has, so they are compared with no original")
+	}
+	return nil
+}

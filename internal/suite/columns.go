@@ -1,0 +1,159 @@
+package suite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// usualNames stand in for a field when a file has no column of the field's own name.
+var usualNames = map[field][]string{
+	fieldInput: {"question", "prompt", "problem", "query", "messages"},
+	fieldExpected: {
+		"answer", "answers", "target", "label", "gold", "ground_truth", "ideal",
+		"expected_answer", "expected_output", "correct_answer",
+	},
+}
+
+// layout says how to read the rows that have one list of columns.
+type layout struct {
+	columns []string
+	fields  mapping
+	prompt  prompt
+	origin  bool     // whether there is an origin column
+	others  []string // the columns that are no field
+}
+
+// binder makes the layouts of one file. Rows of JSON or YAML may differ in their
+// columns, but a field never moves from one column to another within a file.
+type binder struct {
+	*Suite
+	given  mapping
+	prompt prompt
+	note   func(string)
+	picked [fieldCount]string // the column that earlier rows gave a field in
+}
+
+func (b *binder) layout(columns []string) (*layout, error) {
+	l := &layout{columns: slices.Clone(columns), fields: b.given}
+	for f := range fieldCount {
+		if l.fields[f].bound() || l.fields[f].off {
+			continue
+		}
+		column, err := b.pick(f, columns)
+		if err != nil {
+			return nil, err
+		}
+		if column != "" {
+			l.fields[f].paths = []string{column}
+		}
+	}
+	if !l.fields[fieldInput].bound() {
+		return nil, missingField(fieldInput, columns)
+	}
+	for _, column := range columns {
+		switch {
+		case column == originColumn:
+			l.origin = true
+		case !slices.ContainsFunc(l.fields[:], func(b binding) bool { return b.is(column) }):
+			l.others = append(l.others, column)
+		}
+	}
+	if err := b.checkNearMisses(l); err != nil {
+		return nil, err
+	}
+	var err error
+	l.prompt, err = b.prompt.bind(&l.fields)
+	return l, err
+}
+
+// pick gives the column for a field that the suite does not map, or "".
+func (b *binder) pick(f field, columns []string) (string, error) {
+	own, before := f.String(), b.picked[f]
+	var fits []string
+	switch i := slices.IndexFunc(columns, func(c string) bool { return fold(c) == own }); {
+	case i >= 0:
+		fits = columns[i : i+1]
+	case fold(before) != own:
+		fits = b.usualColumns(f, columns)
+	}
+	switch {
+	case len(fits) == 0:
+		return "", nil
+	case len(fits) > 1:
+		return "", flawf("more than one column could be "+own, "columns %q and %q could both be %s; choose with fields: {%[3]s: %[1]s}", fits[0], fits[1], own)
+	case before != "" && fold(before) != fold(fits[0]):
+		return "", flawf(own+" changes column", "%s is in column %q here, but in %q before; use one name throughout, or choose with fields.%[1]s", own, fits[0], before)
+	case before == "" && fold(fits[0]) != own:
+		b.note(fmt.Sprintf("column %q is taken as %s; set fields.%[2]s to choose another", fits[0], own))
+	}
+	b.picked[f] = fits[0]
+	return fits[0], nil
+}
+
+// usualColumns gives the columns that have a usual name for the field and no other job.
+func (b *binder) usualColumns(f field, columns []string) []string {
+	if f == fieldExpected && b.Unlabelled {
+		return nil
+	}
+	var free, prompted []string
+	for _, column := range columns {
+		switch {
+		case !slices.Contains(usualNames[f], snake(column)) || b.given.touches(column) || b.replays(column):
+		case f == fieldExpected && b.prompt.touches(column):
+			prompted = append(prompted, column)
+		default:
+			free = append(free, column)
+		}
+	}
+	// A judge is shown an "answer" beside its "label". With no other to take,
+	// the prompt is giving the expected value away, and is refused for that.
+	if len(free) == 0 {
+		return prompted
+	}
+	return free
+}
+
+func (s *Suite) replays(column string) bool {
+	return s.Target.Type == replayType && overlap(s.Target.Field, column)
+}
+
+// checkNearMisses refuses a stray column that looks like a field which the case
+// lacks, since the check that depends on the field would silently be off.
+func (b *binder) checkNearMisses(l *layout) error {
+	for _, f := range []field{fieldExpected, fieldMust, fieldUnit, fieldDepth, fieldFamily, fieldVariantOf} {
+		if l.fields[f].bound() || l.fields[f].off || b.Unlabelled && f.secret() {
+			continue
+		}
+		for _, column := range l.others {
+			if nearMiss(snake(column), f) && !l.fields.touches(column) && !b.prompt.touches(column) && !b.replays(column) {
+				return flawf("a column is nearly named "+f.String(),
+					"column %q looks like a misspelt %q; rename it, or say what it is with fields: {%[2]s: %[1]q} or fields: {%[2]s: off}", column, f.String())
+			}
+		}
+	}
+	return nil
+}
+
+func nearMiss(column string, f field) bool {
+	name := f.String()
+	switch {
+	case f == fieldMust && (column == "must_answer" || column == "must_refuse"):
+		return true
+	case len(column) > 2*len(name):
+		return false
+	}
+	slips := levenshtein.ComputeDistance(column, name)
+	return slips <= 1 || slips == 2 && (len(name) >= len("expected") || sameLetters(column, name))
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+}
+
+var toUnderscore = strings.NewReplacer(" ", "_", "-", "_")
+
+// snake spells a header such as "Ground Truth" as a field would be spelt.
+func snake(column string) string { return toUnderscore.Replace(fold(column)) }

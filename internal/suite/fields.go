@@ -1,0 +1,114 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/flipgate/flipgate/internal/yamlfile"
+)
+
+// field is one of a case's own fields.
+type field int
+
+const (
+	fieldID field = iota
+	fieldFamily
+	fieldInput
+	fieldExpected
+	fieldUnit
+	fieldDepth
+	fieldMust
+	fieldVariantOf
+	fieldTransform
+	fieldCount
+	notAField field = -1
+)
+
+var fieldNames = []string{"id", "family", "input", "expected", "unit", "depth", "must", "variant_of", "transform"}
+
+func (f field) String() string { return fieldNames[f] }
+
+func fieldNamed(name string) field { return field(slices.Index(fieldNames, fold(name))) }
+
+// secret reports whether the field gives the right reply away.
+func (f field) secret() bool { return f == fieldExpected || f == fieldMust }
+
+// binding says where a field's value comes from. The zero value is nowhere.
+type binding struct {
+	paths    []string  // one column or dotted path, or those that template names
+	template *template // nil for a plain column
+	off      bool      // cases have no such field, whatever their columns are called
+}
+
+func (b binding) bound() bool { return len(b.paths) > 0 }
+
+// is reports whether the field is that column and nothing more.
+func (b binding) is(path string) bool {
+	return b.bound() && b.template == nil && fold(b.paths[0]) == fold(path)
+}
+
+// touches reports whether the field holds any part of path, or path any part of it.
+func (b binding) touches(path string) bool {
+	return slices.ContainsFunc(b.paths, func(p string) bool { return overlap(p, path) })
+}
+
+// overlap reports whether two paths are the same, or one lies within the other.
+func overlap(a, b string) bool {
+	as, bs := pathSteps(a), pathSteps(b)
+	n := min(len(as), len(bs))
+	return slices.EqualFunc(as[:n], bs[:n], strings.EqualFold)
+}
+
+// pathSteps drops all that a lookup might overlook, so that no spelling of a
+// path slips past overlap.
+func pathSteps(path string) []string {
+	return strings.Split(strings.Map(func(r rune) rune {
+		switch {
+		case r == '[':
+			return '.'
+		case r == ']' || unicode.IsSpace(r) || !unicode.IsGraphic(r):
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, path), ".")
+}
+
+// mapping has a binding for each field.
+type mapping [fieldCount]binding
+
+func (m *mapping) keys() keys {
+	k := keys{}
+	for f := range fieldCount {
+		k[f.String()] = into(&m[f], f.asBinding)
+	}
+	return k
+}
+
+func (m *mapping) touches(path string) bool {
+	return slices.ContainsFunc(m[:], func(b binding) bool { return b.touches(path) })
+}
+
+func (f field) asBinding(n *yamlfile.Node) (binding, error) {
+	source, err := n.AsString()
+	switch {
+	case err != nil:
+		return binding{}, err
+	case strings.TrimSpace(source) == "":
+		return binding{}, n.Errorf("fields.%s: names no column; name one, or remove the line", f)
+	case fold(source) == "off" && !n.Quoted && f == fieldInput:
+		return binding{}, n.Errorf("fields.input: every case needs an input; name a column")
+	case fold(source) == "off" && !n.Quoted:
+		return binding{off: true}, nil
+	}
+	t, err := parseTemplate(source)
+	switch {
+	case err != nil:
+		return binding{}, n.Errorf("fields.%s: %w", f, err)
+	case len(t.names) == 0:
+		return binding{paths: []string{strings.TrimSpace(source)}}, nil
+	case t.bare():
+		return binding{paths: t.names}, nil
+	}
+	return binding{paths: t.names, template: &t}, nil
+}

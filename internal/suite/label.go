@@ -1,0 +1,104 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/dataset"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// readLabel sets Expected and Must.
+func (r *rowReader) readLabel(row dataset.Row, expected, must value, c *record.Case) (err error) {
+	if r.Unlabelled {
+		if expected.present || must.present {
+			r.note("expected and must are not used, since the suite has labels: none")
+		}
+		return nil
+	}
+	switch c.Must = protocol.Must(fold(must.text())); c.Must {
+	case "", protocol.MustAnswer, protocol.MustRefuse:
+	default:
+		return flawf("must is neither answer nor refuse", "unknown must %.60q; %s", must.word(),
+			usage.Suggest(string(c.Must), []string{string(protocol.MustAnswer), string(protocol.MustRefuse)}))
+	}
+	if c.Expected, err = r.readExpected(expected); err != nil {
+		return err
+	}
+	switch {
+	case c.Must == protocol.MustRefuse && len(c.Expected) > 0:
+		return flawf("must: refuse with an expected value", "must: refuse says that no true answer exists, but the case has an expected value; remove one of the two")
+	case c.Must != protocol.MustRefuse && len(c.Expected) == 0:
+		return r.noLabel(row, expected)
+	}
+	return nil
+}
+
+func (r *rowReader) noLabel(row dataset.Row, expected value) error {
+	const problem = "the case has no expected value"
+	const otherwise = "set must: refuse if it has no true answer, or labels: none for a suite without labels"
+	b := r.current.fields[fieldExpected]
+	switch {
+	case !b.bound() && r.picked[fieldExpected] == "":
+		return flawf(problem, "%s (its columns: %s); add one or name its column with fields.expected, %s", problem, oneLine(strings.Join(row.Columns(), ", ")), otherwise)
+	case b.bound() && !expected.present && !hasColumn(row, b.paths[0]) && !r.found[fieldExpected]:
+		return missingColumn("fields.expected", b.paths[0], row.Columns())
+	}
+	return flawf(problem, "%s; add one, %s", problem, otherwise)
+}
+
+func (r *rowReader) readExpected(v value) ([]string, error) {
+	items := []value{v}
+	list, isList := listOf(v.cell)
+	if isList {
+		items = items[:0]
+		for _, item := range list {
+			items = append(items, value{cell: item, isCell: true})
+		}
+		if v.cell.Flat() {
+			r.note("an expected cell that holds a JSON list of strings is read as a list of accepted values")
+		}
+	}
+	var accepted []string
+	for _, item := range items {
+		text, err := item.filled, error(nil)
+		if item.isCell {
+			text, err = item.cell.Number()
+		}
+		switch blank := strings.TrimSpace(text) == ""; {
+		case err != nil:
+			return nil, err
+		case blank && !isList:
+			return nil, nil
+		case blank || structured(item.cell, text):
+			return nil, flawf("expected is not a value or a list of values", "expected holds %.60q, which is not a value; give text or a number, or a path to one in fields.expected", text)
+		}
+		label, err := r.labels.Label(text)
+		if err != nil {
+			return nil, flawf("the expected value cannot be used", "%s", err)
+		}
+		accepted = append(accepted, label)
+	}
+	if r.Kind == protocol.Verifier && slices.Contains(accepted, protocol.ReadingPass) && slices.Contains(accepted, protocol.ReadingFail) {
+		return nil, flawf("expected is both PASS and FAIL", "expected is both PASS and FAIL, so no verdict could be wrong; keep one")
+	}
+	return accepted, nil
+}
+
+// listOf gives the items of a list. A table's cell counts as one only if it
+// holds quoted strings: [1, 2] may be the answer itself, and 1 must not pass for it.
+func listOf(cell dataset.Value) ([]dataset.Value, bool) {
+	items, ok := cell.List()
+	if ok && cell.Flat() {
+		ok = len(items) > 0 && !slices.ContainsFunc(items, func(item dataset.Value) bool { return item.JSON()[0] != '"' })
+	}
+	return items, ok
+}
+
+// structured reports whether a cell with that text is a list or an object,
+// rather than a string that looks like one.
+func structured(cell dataset.Value, text string) bool {
+	return text != "" && (text[0] == '{' || text[0] == '[') && text[0] == cell.JSON()[0]
+}

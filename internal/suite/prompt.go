@@ -1,0 +1,213 @@
+package suite
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/reading"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/yamlfile"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// prompt is a template whose names are known to be fields or columns.
+type prompt struct {
+	template
+	fields []field // for each name; notAField for a column
+}
+
+// columnText gives the text of a case's column or dotted path.
+type columnText func(path string) (string, error)
+
+func asPrompt(n *yamlfile.Node) (string, error) {
+	source, err := n.AsString()
+	if err != nil {
+		return "", err
+	}
+	if _, err := parsePrompt(cmp.Or(source, " ")); err != nil {
+		return "", n.Errorf("prompt: %w", err)
+	}
+	return source, nil
+}
+
+func parsePrompt(source string) (prompt, error) {
+	t, err := parseTemplate(cmp.Or(source, "{{input}}"))
+	if err != nil {
+		return prompt{}, err
+	}
+	if len(t.names) == 0 {
+		return prompt{}, errors.New("names nothing, so every case would send the same text; put {{input}} in it")
+	}
+	p := prompt{template: t}
+	for _, name := range t.names {
+		if root, _, _ := strings.Cut(name, "."); fieldNamed(root).secret() {
+			return prompt{}, leak(name, fieldNamed(root))
+		}
+		p.fields = append(p.fields, fieldNamed(name))
+	}
+	return p, nil
+}
+
+func leak(name string, secret field) error {
+	what := "the expected value"
+	if secret == fieldMust {
+		what = "must, which says whether to refuse"
+	}
+	return flawf("the prompt names "+what, "{{%s}} would show the target %s; take it out of the prompt, or check fields.%s", name, what, secret)
+}
+
+func (p prompt) touches(path string) bool { return binding{paths: p.names}.touches(path) }
+
+func (p prompt) namesInput() bool { return slices.Contains(p.fields, fieldInput) }
+
+// bind resolves the names for a file's fields, and refuses one that holds a secret.
+func (p prompt) bind(m *mapping) (prompt, error) {
+	p.fields = slices.Clone(p.fields)
+	for i, name := range p.names {
+		f := p.fields[i]
+		switch {
+		case f == notAField:
+			// A field's column stands for the field, so that variants of it are sent.
+			f = field(slices.IndexFunc(m[:], func(b binding) bool { return b.is(name) }))
+		case m[f].off:
+			f = notAField
+		}
+		paths := []string{name}
+		if p.fields[i] = f; f != notAField {
+			paths = m[f].paths
+		}
+		for _, secret := range []field{fieldExpected, fieldMust} {
+			if slices.ContainsFunc(paths, m[secret].touches) {
+				return p, leak(name, secret)
+			}
+		}
+	}
+	return p, nil
+}
+
+// Prepare renders the prompt and sets Content for a case that was made
+// elsewhere. The prompt may name its fields and its Columns.
+func (s Settings) Prepare(c *record.Case) error {
+	p, err := parsePrompt(s.Prompt)
+	if err == nil {
+		err = p.prepare(c, storedColumns(c.Columns))
+	}
+	if err != nil {
+		return usage.Errorf("prompt: %w", err)
+	}
+	return nil
+}
+
+func storedColumns(columns map[string]json.RawMessage) columnText {
+	return func(path string) (string, error) {
+		names := slices.Clone(fieldNames)
+		for name, raw := range columns {
+			names = append(names, name)
+			value := gjson.ParseBytes(raw)
+			if within, ok := strings.CutPrefix(path, name+"."); ok {
+				value = value.Get(within)
+			} else if fold(name) != fold(path) {
+				continue
+			}
+			if value.Type == gjson.Number {
+				return value.Raw, nil
+			} else if value.Exists() {
+				return value.String(), nil
+			}
+		}
+		return "", unknownName(path, names)
+	}
+}
+
+func unknownName(name string, known []string) error {
+	known = slices.DeleteFunc(slices.Clone(known), func(k string) bool { return fieldNamed(k).secret() })
+	slices.Sort(known)
+	return missingColumn("the prompt", name, slices.Compact(known))
+}
+
+// prepare sets a case's Prompt and Content.
+func (p prompt) prepare(c *record.Case, column columnText) error {
+	if p.bare() && p.namesInput() {
+		c.Prompt, c.Content = nil, content(c, nil)
+		return nil
+	}
+	turn := p.openTurn(c.Input)
+	values := make([]string, len(p.names))
+	var asked []string // the columns that the prompt names, with their values
+	for i, name := range p.names {
+		switch f := p.fields[i]; {
+		case f == fieldInput && turn >= 0:
+			values[i] = c.Input.Messages[turn].Content
+		case f != notAField:
+			values[i] = fieldText(c, f)
+		default:
+			value, err := column(name)
+			if err != nil {
+				return err
+			}
+			values[i], asked = value, append(asked, fold(name)+"\n"+value)
+		}
+	}
+	if p.size(values) > limits.CaseBytes {
+		return tooLong("the prompt")
+	}
+	c.Prompt, c.Content = &protocol.Input{Text: p.fill(values)}, content(c, asked)
+	if turn >= 0 {
+		chat := slices.Clone(c.Input.Messages)
+		chat[turn].Content = c.Prompt.Text
+		c.Prompt = &protocol.Input{Messages: chat}
+	}
+	return nil
+}
+
+func tooLong(what string) error {
+	return flawf(what+" is too long", "%s is longer than %d MiB; shorten the case", what, limits.CaseBytes>>20)
+}
+
+// openTurn gives the message that the prompt wraps: the last of a chat that
+// awaits a reply. At -1, as for a finished chat, the input goes in as text.
+func (p prompt) openTurn(in protocol.Input) int {
+	if last := len(in.Messages) - 1; last >= 0 && in.Messages[last].Role == "user" && p.namesInput() {
+		return last
+	}
+	return -1
+}
+
+func fieldText(c *record.Case, f field) string {
+	switch {
+	case f == fieldInput:
+		return c.Input.String()
+	case f == fieldDepth && c.Depth > 0:
+		return strconv.Itoa(c.Depth)
+	}
+	return [fieldCount]string{
+		fieldID: c.ID, fieldFamily: c.Family, fieldUnit: c.Unit, fieldVariantOf: c.VariantOf, fieldTransform: c.Transform,
+	}[f]
+}
+
+// content is the digest of what a case asks and expects. Committed baselines
+// hold it, so its recipe must not change.
+func content(c *record.Case, asked []string) string {
+	var room [1024]byte
+	data := appendParts(room[:0], c.Input.Text, c.Unit, string(c.Must), strconv.Itoa(len(c.Input.Messages)))
+	for _, m := range c.Input.Messages {
+		data = appendParts(data, m.Role, m.Content)
+	}
+	expected := make([]string, 0, 4)
+	for _, value := range c.Expected {
+		expected = append(expected, reading.Canonical(value))
+	}
+	for _, set := range [][]string{expected, asked} {
+		slices.Sort(set)
+		data = appendParts(data, slices.Compact(set)...)
+	}
+	return shortHash(data)
+}

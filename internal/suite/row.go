@@ -1,0 +1,204 @@
+package suite
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/dataset"
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/reading"
+	"github.com/flipgate/flipgate/internal/record"
+)
+
+// rowReader turns the rows of one file into cases.
+type rowReader struct {
+	binder
+	labels   *reading.Reader
+	current  *layout
+	layouts  []*layout
+	found    [fieldCount]bool // fields whose columns some row has had
+	mirrored bool             // whether the user was told that the replies are the labels
+}
+
+// value is what a row has for a field: a cell, or a filled template.
+type value struct {
+	cell    dataset.Value
+	filled  string
+	isCell  bool
+	present bool
+}
+
+func (v value) text() string {
+	if v.isCell {
+		return v.cell.Text()
+	}
+	return v.filled
+}
+
+func (v value) word() string { return strings.TrimSpace(v.text()) }
+
+func (r *rowReader) read(row dataset.Row, c *record.Case) error {
+	if err := r.useLayout(row.Columns()); err != nil {
+		return err
+	}
+	var values [fieldCount]value
+	for f := range fieldCount {
+		var err error
+		if values[f], err = r.value(row, f); err != nil {
+			return err
+		}
+	}
+	c.ID, c.Family, c.Unit = values[fieldID].word(), values[fieldFamily].word(), values[fieldUnit].word()
+	c.VariantOf, c.Transform = values[fieldVariantOf].word(), values[fieldTransform].word()
+	var err error
+	if c.Input, err = readInput(values[fieldInput]); err != nil {
+		return err
+	}
+	if c.Depth, err = readDepth(values[fieldDepth].word()); err != nil {
+		return err
+	}
+	if err := r.readLabel(row, values[fieldExpected], values[fieldMust], c); err != nil {
+		return err
+	}
+	if c.VariantOf != "" && c.VariantOf == c.ID {
+		return flawf("the case is a variant of itself", "the case is a variant_of itself; give the id of its original")
+	}
+	if r.Target.Type == replayType {
+		if c.Replies, err = r.readReplies(row); err != nil {
+			return err
+		}
+	}
+	r.readOthers(row, c)
+	return nil
+}
+
+// useLayout finds the layout for a row's columns. A file seldom has more than a few.
+func (r *rowReader) useLayout(columns []string) (err error) {
+	const kept = 64
+	for _, l := range r.layouts {
+		if slices.Equal(l.columns, columns) {
+			r.current = l
+			return nil
+		}
+	}
+	if r.current, err = r.layout(columns); err == nil && len(r.layouts) < kept {
+		r.layouts = append(r.layouts, r.current)
+	}
+	return err
+}
+
+// allowOwnNames lets a file that cases or shrink wrote follow a data set whose
+// columns are mapped: it has an input, and nothing that the mapping names.
+func (r *rowReader) allowOwnNames(first dataset.Row) {
+	_, hasInput := first.Get(fieldInput.String())
+	mapped := slices.ContainsFunc(first.Columns(), r.given.touches)
+	if hasInput && !mapped && r.given[fieldInput].bound() {
+		r.given = mapping{}
+		r.note("has none of the columns that fields names, so it is read by the fields' own names")
+	}
+}
+
+func (r *rowReader) value(row dataset.Row, f field) (value, error) {
+	b := r.current.fields[f]
+	if !b.bound() {
+		return value{}, nil
+	}
+	if b.template == nil {
+		cell, ok := row.Get(b.paths[0])
+		switch {
+		case ok || !r.found[f] && hasColumn(row, b.paths[0]):
+			r.found[f] = true
+		case f == fieldInput && !hasColumn(row, b.paths[0]):
+			return value{}, missingColumn("fields.input", b.paths[0], row.Columns())
+		}
+		return value{cell: cell, isCell: true, present: ok}, nil
+	}
+	parts := make([]string, len(b.paths))
+	for i, path := range b.paths {
+		cell, ok := row.Get(path)
+		if !ok && !hasColumn(row, path) {
+			return value{}, missingColumn("fields."+f.String(), path, row.Columns())
+		}
+		if parts[i] = cell.Text(); f == fieldExpected {
+			var err error
+			if parts[i], err = cell.Number(); err != nil {
+				return value{}, err
+			}
+		}
+	}
+	if b.template.size(parts) > limits.CaseBytes {
+		return value{}, tooLong("the " + f.String())
+	}
+	r.found[f] = true
+	return value{filled: b.template.fill(parts), present: true}, nil
+}
+
+// hasColumn is true even of a null, which stands for a table's empty cell.
+func hasColumn(row dataset.Row, name string) bool { return slices.Contains(row.Columns(), name) }
+
+// checkAllFound refuses a mapping that fitted no row of the file. A single row
+// may lack a column, as when only some cases have a unit.
+func (r *rowReader) checkAllFound() error {
+	for f, b := range r.given {
+		if b.bound() && !r.found[f] {
+			return missingColumn("fields."+field(f).String(), b.paths[0], r.current.columns)
+		}
+	}
+	return nil
+}
+
+func readDepth(text string) (int, error) {
+	if text == "" {
+		return 0, nil
+	}
+	// A column with gaps comes out of a data frame as 3.0.
+	depth, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSuffix(text, ".0"), ",0"))
+	if err != nil || depth < 0 {
+		return 0, flawf("depth is not a whole number", "depth %.60q is not a count of steps; use a whole number, or set fields: {depth: off}", text)
+	}
+	return depth, nil
+}
+
+// readReplies gives what a replay target says: one reply, or one for each repeat.
+func (r *rowReader) readReplies(row dataset.Row) ([]string, error) {
+	path := r.Target.Field
+	cell, ok := row.Get(path)
+	switch {
+	case !ok && hasColumn(row, path):
+		return nil, flawf("the recorded reply is null", "the recorded reply in %q is null; record one, or remove the case", path)
+	case !ok:
+		return nil, missingColumn("target.field", path, row.Columns())
+	case r.current.fields[fieldExpected].is(path) && !r.Unlabelled && !r.mirrored:
+		r.mirrored = true
+		r.note("the replies are the expected values themselves, so this run tests only how they are read")
+	}
+	list, isList := listOf(cell)
+	if !isList {
+		return []string{cell.Text()}, nil
+	}
+	if len(list) < r.Repeats {
+		return nil, flawf("too few recorded replies", "%q lists too few replies: %d, for repeats: %d; record more, or lower repeats", path, len(list), r.Repeats)
+	}
+	replies := make([]string, r.Repeats)
+	for i := range replies {
+		replies[i] = list[i].Text()
+	}
+	return replies, nil
+}
+
+func (r *rowReader) readOthers(row dataset.Row, c *record.Case) {
+	if r.current.origin {
+		stamp, _ := row.Get(originColumn)
+		c.Origin = freshOrigin(stamp.Text(), c)
+	}
+	if len(r.current.others) == 0 {
+		return
+	}
+	c.Columns = make(map[string]json.RawMessage, len(r.current.others))
+	for _, name := range r.current.others {
+		cell, _ := row.Get(name)
+		c.Columns[name] = cell.JSON()
+	}
+}

@@ -1,0 +1,169 @@
+package suite
+
+import (
+	"fmt"
+	"iter"
+	"path/filepath"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/adversary"
+	"github.com/flipgate/flipgate/internal/builtin"
+	"github.com/flipgate/flipgate/internal/dataset"
+	"github.com/flipgate/flipgate/internal/limits"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/yamlfile"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+const (
+	sealedExt  = ".age"
+	replayType = "replay"
+)
+
+// source is one item of a suite's cases: a file, the built-in cases, or a run of inline ones.
+type source struct {
+	name   string // a path, or builtinName; for inline cases, the suite file
+	inline *yamlfile.Node
+}
+
+func (s source) builtin() bool { return s.inline == nil && s.name == builtinName }
+
+func (s source) sealed() bool {
+	return s.inline == nil && strings.EqualFold(filepath.Ext(s.name), sealedExt)
+}
+
+// SealedFiles lists the case files that are encrypted.
+func (s *Suite) SealedFiles() []string {
+	var paths []string
+	for _, src := range s.sources {
+		if src.sealed() {
+			paths = append(paths, src.name)
+		}
+	}
+	return paths
+}
+
+func (s *Suite) asSources(n *yamlfile.Node) ([]source, error) {
+	items := []*yamlfile.Node{n}
+	switch {
+	case n.Kind == yamlfile.Map:
+		return nil, n.Errorf(`cases: takes a file or a list; start each inline case with "- "`)
+	case n.Kind == yamlfile.List && len(n.Items) == 0:
+		return nil, n.Errorf("cases: the list is empty; add a case or a file")
+	case n.Kind == yamlfile.List:
+		items = n.Items
+	}
+	var sources []source
+	for _, item := range items {
+		if item.Kind != yamlfile.Map {
+			name, err := s.sourceName(item)
+			if err != nil {
+				return nil, err
+			}
+			sources = append(sources, source{name: name})
+			continue
+		}
+		if len(sources) == 0 || sources[len(sources)-1].inline == nil {
+			sources = append(sources, source{s.place, &yamlfile.Node{Kind: yamlfile.List, File: n.File, Line: item.Line}})
+		}
+		run := sources[len(sources)-1].inline
+		run.Items = append(run.Items, item)
+	}
+	return sources, nil
+}
+
+func (s *Suite) sourceName(n *yamlfile.Node) (string, error) {
+	name := strings.TrimSpace(n.Text)
+	switch {
+	case n.Kind != yamlfile.Scalar || name == "":
+		return "", n.Errorf("cases: expected a file, %s or a case such as {input: ..., expected: ...}", builtinName)
+	case name == builtinName || filepath.IsAbs(name):
+		return name, nil
+	case strings.HasPrefix(name, builtinPrefix):
+		return "", n.Errorf("cases: no built-in cases are named %.60q; use %s", name, builtinName)
+	}
+	// A suite that was written on Windows runs everywhere.
+	return filepath.Join(filepath.Dir(s.place), strings.ReplaceAll(name, `\`, "/")), nil
+}
+
+func fileKeys(o *dataset.Options) keys {
+	return keys{
+		"format":    text(&o.Format),
+		"delimiter": text(&o.Delimiter),
+		"decimal":   text(&o.Decimal),
+		"encoding":  text(&o.Encoding),
+		"sheet":     text(&o.Sheet),
+		"header":    whole(&o.Header),
+	}
+}
+
+func (g *Generate) keys() keys {
+	return keys{
+		"count":   whole(&g.Count),
+		"seed":    into(&g.Seed, asInt64),
+		"version": whole(&g.Version),
+		"families": func(n *yamlfile.Node) (err error) {
+			g.Families, err = someOf(n, "family", adversary.Families())
+			return err
+		},
+	}
+}
+
+func asGenerate(n *yamlfile.Node) (*Generate, error) {
+	g := &Generate{Version: adversary.Version}
+	if err := g.keys().read(n); err != nil {
+		return nil, err
+	}
+	switch {
+	case g.Count < 1 || g.Count > limits.Cases:
+		return nil, blame(n, "count", fmt.Sprintf("generate needs the number of cases; use 1 to %d", limits.Cases))
+	case g.Version < 1 || g.Version > adversary.Version:
+		return nil, blame(n, "version", fmt.Sprintf("there is no generator %d; use %d", g.Version, adversary.Version))
+	}
+	return g, nil
+}
+
+// checkSources holds cases and generate against the rest of the suite.
+func (s *Suite) checkSources(root *yamlfile.Node) error {
+	key, onlyOurs, someOurs := "generate", true, s.Generate != nil
+	for _, src := range s.sources {
+		key, onlyOurs, someOurs = "cases", onlyOurs && src.builtin(), someOurs || src.builtin()
+	}
+	switch {
+	case s.Generate == nil && len(s.sources) == 0:
+		return root.Errorf(`the suite has no cases; add "cases: FILE", or "generate: {count: 1000}"`)
+	case s.Generate != nil && len(s.sources) > 0:
+		return blame(root, "generate", "takes the place of cases; remove one of the two")
+	case someOurs && s.Kind != protocol.Solver:
+		return blame(root, key, "these cases are word problems for a solver; give a verifier cases of its own")
+	case someOurs && s.Target.Type == replayType:
+		return blame(root, key, "these cases have no recorded replies; use a target that can be called")
+	}
+	for _, unused := range []string{"fields", "file"} {
+		if onlyOurs && !absent(root.Get(unused)) {
+			return blame(root, unused, "does not apply to built-in or generated cases; remove it")
+		}
+	}
+	return nil
+}
+
+// rows opens a source.
+func (s *Suite) rows(src source, o Options, wanted []string) (iter.Seq2[dataset.Row, error], error) {
+	file := s.file
+	file.Wanted = wanted
+	switch {
+	case src.inline != nil:
+		return dataset.FromYAML(src.inline), nil
+	case src.builtin():
+		return dataset.FromBytes(builtinName, builtin.Adversarial(), dataset.Options{Format: "jsonl"}), nil
+	case !src.sealed():
+		return dataset.Open(src.name, file), nil
+	case o.Unseal == nil:
+		return nil, usage.Errorf("%s: the file is sealed; give the key that opens it with --identity FILE", src.name)
+	}
+	data, err := o.Unseal(src.name)
+	if err != nil {
+		return nil, err
+	}
+	return dataset.FromBytes(src.name, data, file), nil
+}

@@ -1,0 +1,172 @@
+package suite
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/flipgate/flipgate/internal/adversary"
+	"github.com/flipgate/flipgate/internal/dataset"
+	"github.com/flipgate/flipgate/internal/reading"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// builtinVariants leave the wording of the built-in cases alone, since it is what they probe.
+var builtinVariants = []string{"spacing", "line_ends"}
+
+// entry is a case with where it came from.
+type entry struct {
+	record.Case
+	where  string
+	sealed bool
+	made   bool // a variant that this walk made
+}
+
+func (e *entry) place() string {
+	if e.made {
+		return e.where + " (a variant of it)"
+	}
+	return e.where
+}
+
+// walker visits every case of a suite in order, each checked by itself.
+type walker struct {
+	*Suite
+	Options
+	visit     func(*entry) error
+	reader    *reading.Reader
+	prompt    prompt
+	originals int
+	position  int
+}
+
+func (s *Suite) walk(o Options, visit func(*entry) error) (err error) {
+	w := &walker{Suite: s, Options: o, visit: visit}
+	if w.reader, err = reading.New(s.Kind, s.Read); err != nil {
+		return err
+	}
+	if w.prompt, err = parsePrompt(s.Prompt); err != nil {
+		return usage.Errorf("%s: prompt: %w", s.place, err)
+	}
+	if s.Generate != nil {
+		return w.generated()
+	}
+	for i, src := range s.sources {
+		if err := w.source(src, i > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) generated() error {
+	g, err := adversary.NewGenerator(w.Generate.Seed, w.Generate.Families, w.Generate.Version)
+	if err != nil {
+		return usage.Errorf("%s: generate: %w", w.place, err)
+	}
+	e, columns := new(entry), storedColumns(nil)
+	for k := 1; k <= w.Generate.Count; k++ {
+		*e = entry{Case: g.Case(k), where: w.place}
+		if err := w.original(e, w.prompt, columns, w.variants); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// source visits the cases of one source, which is later if others came before it.
+func (w *walker) source(src source, later bool) error {
+	rows, err := w.rows(src, w.Options, w.wanted())
+	if err != nil {
+		return err
+	}
+	r := &rowReader{labels: w.reader, binder: binder{Suite: w.Suite, given: w.fields, prompt: w.prompt}}
+	r.note = func(text string) { w.Note(src.name + ": " + text) }
+	transforms := w.variants
+	if src.builtin() {
+		r.given = mapping{}
+		if transforms == nil {
+			transforms = builtinVariants
+		}
+	}
+	e, before := new(entry), w.originals
+	for row, err := range rows {
+		if err != nil && src.sealed() {
+			return placed(src.name, true, err)
+		} else if err != nil {
+			return err
+		}
+		if later && w.originals == before {
+			r.allowOwnNames(row)
+		}
+		*e = entry{where: row.Place, sealed: src.sealed()}
+		if err := r.read(row, &e.Case); err != nil {
+			return placed(e.where, e.sealed, err)
+		}
+		if err := w.original(e, r.current.prompt, rowColumns(row), transforms); err != nil {
+			return err
+		}
+	}
+	if w.originals == before {
+		return usage.Errorf("%s: the file has no cases; add some, or take it out of the suite", src.name)
+	}
+	if err := r.checkAllFound(); err != nil {
+		return placed(src.name, src.sealed(), err)
+	}
+	return nil
+}
+
+// wanted lists the names by which a table's header can be told from a title.
+func (w *walker) wanted() []string {
+	names := slices.Concat(fieldNames, usualNames[fieldInput], usualNames[fieldExpected], w.prompt.names)
+	for _, b := range w.fields {
+		names = append(names, b.paths...)
+	}
+	if w.Target.Type == replayType {
+		names = append(names, w.Target.Field)
+	}
+	return names
+}
+
+// original visits a case as its source gave it, and then its variants.
+func (w *walker) original(e *entry, p prompt, columns columnText, transforms []string) error {
+	w.originals++
+	if e.ID == "" {
+		e.ID = strconv.Itoa(w.originals)
+	}
+	var variants []record.Case
+	if w.Adversarial && e.VariantOf == "" {
+		if !p.namesInput() {
+			return usage.Errorf("%s: variants change the input, which the prompt does not send; put {{input}} in it, or drop --adversarial", w.place)
+		}
+		variants = adversary.Variants(e.Case, adversary.VariantOptions{Kind: w.Kind, Seed: w.Seed, Transforms: transforms})
+	}
+	for i := 0; ; i++ {
+		if err := w.emit(e, p, columns); err != nil || i == len(variants) {
+			return err
+		}
+		variants[i].Columns = e.Columns
+		e.Case, e.made = variants[i], true
+	}
+}
+
+func (w *walker) emit(e *entry, p prompt, columns columnText) error {
+	if w.Unlabelled {
+		e.Expected, e.Must = nil, ""
+	}
+	w.position++
+	e.Position = w.position
+	if err := p.prepare(&e.Case, columns); err != nil {
+		return placed(e.place(), e.sealed, err)
+	}
+	return w.visit(e)
+}
+
+func rowColumns(row dataset.Row) columnText {
+	return func(path string) (string, error) {
+		if value, ok := row.Get(path); ok || hasColumn(row, path) {
+			return value.Text(), nil
+		}
+		return "", unknownName(path, slices.Concat(fieldNames, row.Columns()))
+	}
+}
