@@ -1,0 +1,33 @@
+package suite
+
+import (
+	"embed"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// The files that every start has.
+const (
+	StartFile  = "flipgate.yaml"
+	SchemaFile = "flipgate.schema.json"
+)
+
+//go:embed starts
+var starts embed.FS
+
+// Starts lists what init can write, the default first.
+func Starts() []string { return []string{"default", "command", "solver", "judge"} }
+
+// Start gives the files of one start, by name.
+func Start(name string) (map[string][]byte, error) {
+	if !slices.Contains(Starts(), name) {
+		return nil, usage.Errorf("unknown start %q; %s", name, usage.Suggest(name, Starts()))
+	}
+	body, err := starts.ReadFile("starts/" + name + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	const forEditors = "# yaml-language-server: $schema=./" + SchemaFile + "\n"
+	return map[string][]byte{StartFile: append([]byte(forEditors), body...), SchemaFile: Schema()}, nil
+}
