@@ -72,11 +72,8 @@ func (b *binder) layout(columns []string) (*layout, error) {
 // pick gives the column for a field that the suite does not map, or "".
 func (b *binder) pick(f field, columns []string) (string, error) {
 	own, before := f.String(), b.picked[f]
-	var fits []string
-	switch i := slices.IndexFunc(columns, func(c string) bool { return fold(c) == own }); {
-	case i >= 0:
-		fits = columns[i : i+1]
-	case fold(before) != own:
+	fits := slices.DeleteFunc(slices.Clone(columns), func(c string) bool { return fold(c) != own })
+	if len(fits) == 0 && fold(before) != own {
 		fits = b.usualColumns(f, columns)
 	}
 	switch {

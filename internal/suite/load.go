@@ -77,6 +77,14 @@ func LoadScoring(path string) (read reading.Config, checks gate.Config, err erro
 	if err := readKeys(&read).read(root.Get("read")); err != nil {
 		return read, checks, err
 	}
+	// The run's kind is not known here, but only a verifier has phrases for verdicts.
+	kind := protocol.Solver
+	if len(read.Pass)+len(read.Fail) > 0 {
+		kind = protocol.Verifier
+	}
+	if err := checkRead(root, kind, read); err != nil {
+		return read, checks, err
+	}
 	err = gateKeys(&checks).read(root.Get("gate"))
 	return read, checks, err
 }

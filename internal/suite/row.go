@@ -62,9 +62,6 @@ func (r *rowReader) read(row dataset.Row, c *record.Case) error {
 	if err := r.readLabel(row, values[fieldExpected], values[fieldMust], c); err != nil {
 		return err
 	}
-	if c.VariantOf != "" && c.VariantOf == c.ID {
-		return flawf("the case is a variant of itself", "the case is a variant_of itself; give the id of its original")
-	}
 	if r.Target.Type == replayType {
 		if c.Replies, err = r.readReplies(row); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/flipgate/flipgate/internal/gate"
 	"github.com/flipgate/flipgate/internal/reading"
 	"github.com/flipgate/flipgate/internal/yamlfile"
+	"github.com/flipgate/flipgate/protocol"
 )
 
 func readKeys(c *reading.Config) keys {
@@ -41,16 +42,20 @@ func gateKeys(c *gate.Config) keys {
 	return k
 }
 
-// checkScoring holds read and gate against the suite's kind and labels.
-func (s *Suite) checkScoring(root *yamlfile.Node) error {
-	_, err := reading.New(s.Kind, s.Read)
+func checkRead(root *yamlfile.Node, kind protocol.Kind, c reading.Config) error {
+	_, err := reading.New(kind, c)
 	if e, ok := errors.AsType[*reading.ConfigError](err); ok {
 		return blame(cmp.Or(root.Get("read"), root), e.Key, e.Message)
 	}
-	if err != nil {
+	return err
+}
+
+// checkScoring holds read and gate against the suite's kind and labels.
+func (s *Suite) checkScoring(root *yamlfile.Node) error {
+	if err := checkRead(root, s.Kind, s.Read); err != nil {
 		return err
 	}
-	err = s.Gate.Validate(s.Kind, s.Unlabelled)
+	err := s.Gate.Validate(s.Kind, s.Unlabelled)
 	if e, ok := errors.AsType[*gate.ConfigError](err); ok {
 		return blame(cmp.Or(root.Get("gate"), root), e.Key, e.Message)
 	}

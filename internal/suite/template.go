@@ -18,7 +18,7 @@ const openBraces = `{{"{{"}}`
 
 // A name holds no brace, quote or line break, which leaves JSON and most LaTeX alone.
 var (
-	placeholder = regexp.MustCompile(regexp.QuoteMeta(openBraces) + `|\{\{[ \t]*([^{}"\s][^{}"\r\n]*)\}\}`)
+	placeholder = regexp.MustCompile(regexp.QuoteMeta(openBraces) + `|\{\{[ \t]*([^{}"\pZ\p{Cc}][^{}"\r\n]*)\}\}`)
 	unclosed    = regexp.MustCompile(`\{\{ *[\pL_][\pL\d_.]+ *(?:\}|$|\n)`)
 )
 

@@ -134,12 +134,19 @@ func (w *walker) original(e *entry, p prompt, columns columnText, transforms []s
 	if e.ID == "" {
 		e.ID = strconv.Itoa(w.originals)
 	}
+	if e.VariantOf == e.ID {
+		return usage.Errorf("%s: the case is a variant_of itself; give the id of its original", e.where)
+	}
 	var variants []record.Case
 	if w.Adversarial && e.VariantOf == "" {
 		if !p.namesInput() {
 			return usage.Errorf("%s: variants change the input, which the prompt does not send; put {{input}} in it, or drop --adversarial", w.place)
 		}
 		variants = adversary.Variants(e.Case, adversary.VariantOptions{Kind: w.Kind, Seed: w.Seed, Transforms: transforms})
+	}
+	if w.Unlabelled {
+		// With no labels, a variant that is meant to change the answer would look like a flip.
+		variants = slices.DeleteFunc(variants, func(v record.Case) bool { return !slices.Equal(v.Expected, e.Expected) })
 	}
 	for i := 0; ; i++ {
 		if err := w.emit(e, p, columns); err != nil || i == len(variants) {
