@@ -126,6 +126,38 @@ func TestChoicesAreNotedOnce(t *testing.T) {
 	}
 }
 
+func TestAnEmptyInputColumnIsNoted(t *testing.T) {
+	var notes []string
+	mustCollect(t, folder(t, onReference+"cases: c.csv", "c.csv", "input,question,expected\n,a,1\n,b,2\n"), noting(&notes))
+	if len(notes) != 1 || !strings.Contains(notes[0], "every input is empty") {
+		t.Errorf("notes %q", notes)
+	}
+}
+
+func TestFullWidthLettersAreUnderstood(t *testing.T) {
+	cases := mustCollect(t, folder(t, onReference+"kind: ｓｏｌｖｅｒ\ncases: [{input: q, expected: 1, ｍｕｓｔ: ａｎｓｗｅｒ}]"), Options{})
+	if cases[0].Must != protocol.MustAnswer {
+		t.Errorf("got %+v", cases[0])
+	}
+}
+
+func TestUnlabelledVariantsKeepTheAnswer(t *testing.T) {
+	const suite = onReference + "generate: {count: 50}\n"
+	changes := map[string]bool{}
+	var original record.Case
+	for _, c := range mustCollect(t, folder(t, suite), Options{Adversarial: true}) {
+		if c.VariantOf == "" {
+			original = c
+		} else if !slices.Equal(c.Expected, original.Expected) {
+			changes[c.ID] = true
+		}
+	}
+	unlabelled := mustCollect(t, folder(t, suite+"labels: none"), Options{Adversarial: true})
+	if len(changes) == 0 || len(unlabelled) == 50 || slices.ContainsFunc(unlabelled, func(c record.Case) bool { return changes[c.ID] }) {
+		t.Errorf("%d variants change the answer; without labels the cases are %s", len(changes), ids(unlabelled))
+	}
+}
+
 func TestLabelsNoneDropsLabelsAndSaysSo(t *testing.T) {
 	var notes []string
 	cases := mustCollect(t, folder(t, onReference+"labels: none\ncases: [{input: a}, {input: b, expected: 1, must: answer}]"), noting(&notes))

@@ -70,8 +70,8 @@ func pathSteps(path string) []string {
 		case r == ']' || unicode.IsSpace(r) || !unicode.IsGraphic(r):
 			return -1
 		}
-		return unicode.ToLower(r)
-	}, path), ".")
+		return r
+	}, fold(path)), ".")
 }
 
 // mapping has a binding for each field.

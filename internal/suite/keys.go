@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/flipgate/flipgate/internal/usage"
 	"github.com/flipgate/flipgate/internal/yamlfile"
 )
@@ -95,5 +97,6 @@ func blame(section *yamlfile.Node, key, problem string) error {
 	return at.Errorf("%s: %s", key, problem)
 }
 
-// fold gives the form in which names and keywords are compared.
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// fold gives the form in which names and keywords are compared,
+// whatever their letter case or width.
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(name))) }
