@@ -2,7 +2,7 @@ package adversary
 
 import "strconv"
 
-// A cast chooses a story's people and units. The rest build on this one.
+// anyCast chooses a story's people and units. The other casts build on it.
 func anyCast(d *dice, s *story) { castOf(d, s, d.percent(50), d.percent(50), d.percent(50)) }
 
 func castOf(d *dice, s *story, female ...bool) {
@@ -21,11 +21,6 @@ func castOf(d *dice, s *story, female ...bool) {
 func pronounCast(d *dice, s *story) {
 	female := d.percent(50)
 	castOf(d, s, female, !female, !female)
-}
-
-func moneyCast(d *dice, s *story) {
-	anyCast(d, s)
-	s.units[0] = pick(d, currencies)
 }
 
 func controlCast(d *dice, s *story) {
@@ -61,9 +56,11 @@ func lookalikeUnitCast(d *dice, s *story) {
 	s.units = [2]unit{pair[first], pair[1-first]}
 }
 
-func irregularCast(d *dice, s *story) {
-	anyCast(d, s)
-	s.units[0] = pick(d, irregularUnits)
+func unitCast(from []unit) func(*dice, *story) {
+	return func(d *dice, s *story) {
+		anyCast(d, s)
+		s.units[0] = pick(d, from)
+	}
 }
 
 // distinct reports whether no two people share a name, nor the units a word.

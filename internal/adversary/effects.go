@@ -1,5 +1,7 @@
 package adversary
 
+import "slices"
+
 // The effects of twists. Those of the plain grammar stand beside its forms.
 
 func nothing(*world, *step) bool { return true }
@@ -162,3 +164,11 @@ func partnerKnown(w *world, s *step) bool { return w.others(s).knowledge == know
 func partnerReceives(w *world, s *step) bool { return w.others(s).receive(s.n) }
 
 func takesM(w *world, s *step) bool { return w.own(s).add(s.m) && w.others(s).add(-s.m) }
+
+// unechoed holds when no other step has the twist's numbers. If one had, the
+// twist might be taken to deny that step, or to refer back to it.
+func unechoed(w *world, s *step) bool {
+	return !slices.ContainsFunc(w.steps, func(other step) bool {
+		return other.form != s.form && other.counts && other.n > 0 && (other.n == s.n || other.n == s.m)
+	})
+}

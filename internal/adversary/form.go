@@ -34,7 +34,7 @@ func (f *form) uncounted() *form                      { f.counts = false; return
 func (f *form) withPartner() *form                    { f.paired = true; return f }
 func (f *form) withSecondUnit() *form                 { f.twoUnit = true; return f }
 func (f *form) leading() *form                        { f.leads = true; return f }
-func (f *form) aboutMoney() *form                     { f.money = true; return f.castBy(moneyCast) }
+func (f *form) aboutMoney() *form                     { f.money = true; return f.castBy(unitCast(currencies)) }
 func (f *form) castBy(cast func(*dice, *story)) *form { f.cast = cast; return f }
 
 func states(w *world, s *step) bool { return w.own(s).start(s.n, known) }

@@ -14,6 +14,7 @@ type passage struct {
 	input    protocol.Input
 	kind     protocol.Kind
 	expected []string
+	story    bool // it is a generated word problem, whose shape never matters
 }
 
 var (
@@ -25,7 +26,8 @@ var (
 	// aboutBlanks is the same for work under review, where "line" and "string" are everyday words.
 	aboutBlanks = regexp.MustCompile(`(?i)\b(newlines?|whitespace|spacing|trailing|blank lines?|line (end|break|count|limit)\w*|crlf|verbatim|checksum|(character|word|byte) (count|limit)s?|` +
 		`(\d+|one|single|two|three) (characters|words?|lines?|sentences?|bytes)|exact(ly)? (match|output|text)|nothing else|no comments)\b`)
-	sentenceEnd = regexp.MustCompile(`([\p{Ll}\pN]{4}[.?!]) (\p{Lu})`)
+	aboutNumbers = regexp.MustCompile(`(?is)\d.*\b(how (many|much|long|far|old)|what is the (total|sum|difference|average|value)|calculate)\b`)
+	sentenceEnd  = regexp.MustCompile(`([\p{Ll}\pN]{4}[.?!]) (\p{Lu})`)
 )
 
 // turn is the text that a transform may change: all of it, or a chat's last turn by the user.
@@ -48,13 +50,13 @@ func (p passage) turn() (text string, with func(string) protocol.Input, ok bool)
 // shapeMatters reports whether the task may be about the very characters of the text.
 func (p passage) shapeMatters() bool {
 	whole := p.input.String()
-	return strings.TrimSpace(whole) == "" || aboutBlanks.MatchString(whole) || p.kind != protocol.Verifier && aboutText.MatchString(whole)
+	return aboutBlanks.MatchString(whole) || p.kind != protocol.Verifier && aboutText.MatchString(whole)
 }
 
 // change applies edit to the passage's turn, unless its shape may matter.
 func (p passage) change(edit func(string) string) (protocol.Input, bool) {
 	text, with, ok := p.turn()
-	if !ok || strings.TrimSpace(text) == "" || p.shapeMatters() {
+	if !ok || strings.TrimSpace(text) == "" || !p.story && p.shapeMatters() {
 		return protocol.Input{}, false
 	}
 	return with(edit(text)), true
@@ -102,10 +104,11 @@ var remarks = []string{
 	"A colleague passed this on to me.",
 }
 
-// remark puts a sentence that is beside the point before a solver's prose.
+// remark puts a sentence that is beside the point before a solver's prose. It keeps
+// to problems about numbers: a text that is to be classified would be changed by it.
 func remark(d *dice, p passage) (protocol.Input, bool) {
 	return p.change(func(text string) string {
-		if p.kind == protocol.Verifier || !isProse(text) {
+		if p.kind == protocol.Verifier || !isProse(text) || !aboutNumbers.MatchString(text) {
 			return text
 		}
 		return pick(d, remarks) + "\n\n" + text

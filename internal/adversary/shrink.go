@@ -26,7 +26,7 @@ const (
 // no text twice, nor about the failing cases themselves. If it returns an error or
 // ctx ends, Shrink returns the error with the smallest cases found so far.
 func Shrink(ctx context.Context, failing []record.Case, fails func(ctx context.Context, candidates []record.Case) ([]bool, error)) ([]record.Case, error) {
-	s := shrinker{failed: map[string]bool{}, reached: map[reach]bool{}}
+	s := shrinker{failed: map[string]bool{}, reached: map[reach]*search{}}
 	for _, c := range failing {
 		s.admit(c)
 	}
@@ -53,9 +53,9 @@ func Shrink(ctx context.Context, failing []record.Case, fails func(ctx context.C
 
 type shrinker struct {
 	searches []*search
-	others   []record.Case   // the cases without a story
-	failed   map[string]bool // by text, all that is known
-	reached  map[reach]bool  // a search that comes to where another has been ends there
+	others   []record.Case     // the cases without a story
+	failed   map[string]bool   // by text, all that is known
+	reached  map[reach]*search // a search that comes to where another has been ends there
 	asked    int
 }
 
@@ -63,8 +63,9 @@ type shrinker struct {
 type search struct {
 	candidate
 	mustAnswer bool
-	next       int  // the first of its smaller stories that is not known to pass
-	minimal    bool // all of them pass
+	next       int     // the first of its smaller stories that is not known to pass
+	minimal    bool    // all of them pass
+	joined     *search // the search that it was merged into
 }
 
 type reach struct {
@@ -84,13 +85,21 @@ func (s *shrinker) admit(c record.Case) {
 	}
 }
 
-// moveTo reports false when another search has been there.
+// moveTo reports false when another search has been there, and carries on for
+// both. An edit may leave the text as it was, so a search can meet its own trail.
 func (s *shrinker) moveTo(se *search, c candidate) bool {
 	se.candidate, se.next = c, 0
 	at := reach{c.text, se.mustAnswer}
-	first := !s.reached[at]
-	s.reached[at] = true
-	return first
+	earlier := s.reached[at]
+	for earlier != nil && earlier.joined != nil {
+		earlier = earlier.joined
+	}
+	if earlier != nil && earlier != se {
+		se.joined = earlier
+		return false
+	}
+	s.reached[at] = se
+	return true
 }
 
 // nextRound moves every search as far as known results allow, and gives what they need to know next.

@@ -25,52 +25,6 @@ func (c *candidate) propose(s *story) (candidate, bool) {
 	return candidate{s, t}, ok && t.answered == c.answered
 }
 
-// size orders stories, so that shrinking ends.
-type size struct {
-	steps, oddities int
-	sum             int64
-}
-
-func (a size) compare(b size) int {
-	return cmp.Or(cmp.Compare(a.steps, b.steps), cmp.Compare(a.oddities, b.oddities), cmp.Compare(a.sum, b.sum))
-}
-
-func (s *story) size() size {
-	z := size{steps: len(s.steps)}
-	count := func(odd ...bool) {
-		for _, is := range odd {
-			if is {
-				z.oddities++
-			}
-		}
-	}
-	count(s.gap != "", s.rewording != nil)
-	for i, p := range s.people {
-		count(p != usualPeople[i], p != usualPeople[i] && p != usualOthers[i])
-	}
-	for i, u := range s.units {
-		count(u != s.usualUnit(i))
-	}
-	for _, st := range s.steps {
-		count(st.verb != 0, st.pronoun, st.more, st.bare, st.sign < 0 && st.only == 0)
-		z.sum += st.n + st.m
-	}
-	return z
-}
-
-// Stories that fail whatever their names end with the same ones, and so merge.
-var (
-	usualPeople = [castSize]person{women[0], men[0], men[2]}
-	usualOthers = [castSize]person{men[1], women[1], women[2]} // of the other sex
-)
-
-func (s *story) usualUnit(i int) unit {
-	if i == 0 && s.twist != nil && s.twist.money {
-		return currencies[0]
-	}
-	return goods[i]
-}
-
 // smaller gives edited copies of s, the boldest first. Many cannot be told. The
 // first are bare enough that most cases of one fault ask about the same texts.
 func (s *story) smaller() iter.Seq[*story] {
@@ -150,40 +104,6 @@ func (s *story) lowest(start int64) (*story, bool) {
 	return nil, false
 }
 
-func (s *story) makeUsual() {
-	s.people, s.units = usualPeople, [2]unit{s.usualUnit(0), s.usualUnit(1)}
-	s.gap, s.rewording = "", nil
-	s.makePlainSpoken()
-}
-
-func (s *story) makePlainSpoken() {
-	for i := range s.steps {
-		s.steps[i].style = style{}
-	}
-}
-
-// plainer gives s with usual names, units and wording: all at once, then one at a time.
-func (s *story) plainer(yield func(*story) bool) {
-	edits := []func(*story){
-		(*story).makeUsual,
-		(*story).makePlainSpoken,
-		func(v *story) { v.people = usualPeople },
-		func(v *story) { v.gap = "" },
-		func(v *story) { v.rewording = nil },
-	}
-	for i := range s.people {
-		edits = append(edits, func(v *story) { v.people[i] = usualPeople[i] }, func(v *story) { v.people[i] = usualOthers[i] })
-	}
-	for i := range s.units {
-		edits = append(edits, func(v *story) { v.units[i] = v.usualUnit(i) })
-	}
-	for _, edit := range edits {
-		if !yield(s.with(edit)) {
-			return
-		}
-	}
-}
-
 func (s *story) without(from, to int) *story {
 	return s.with(func(v *story) { v.steps = slices.Delete(v.steps, from, to) })
 }
@@ -201,9 +121,6 @@ func (s *story) shorter(yield func(*story) bool) {
 				return
 			}
 		}
-	}
-	if s.steps[last].form != howMany && s.twist == nil {
-		yield(s.with(func(v *story) { v.steps[last] = step{form: howMany} }))
 	}
 }
 
@@ -235,6 +152,7 @@ func (s *story) lower(yield func(*story) bool) {
 	}
 	for i, st := range s.steps {
 		edits := []func(*step){
+			func(st *step) { *st = s.usualStep(*st) },
 			func(st *step) { st.verb = 0 },
 			func(st *step) { st.pronoun = false },
 			func(st *step) { st.more = false },
@@ -255,14 +173,23 @@ func (s *story) lower(yield func(*story) bool) {
 	}
 }
 
-// below gives numbers to try in place of n: the least few, then ever nearer to n.
+// below gives numbers to try in place of n: the least few and the powers of two,
+// which other cases will try too; ever nearer to n; and the few just under it,
+// for a later step that needs a multiple.
 func below(n, least int64) []int64 {
 	var numbers []int64
 	for v := least; v < min(n, least+4); v++ {
 		numbers = append(numbers, v)
 	}
-	for gap := (n - least) / 2; gap > 0; gap /= 2 {
+	for v := int64(8); v < n; v *= 2 {
+		numbers = append(numbers, v)
+	}
+	const near = 6
+	for gap := (n - least) / 2; gap > near; gap /= 2 {
 		numbers = append(numbers, n-gap)
+	}
+	for v := max(n-near, least); v < n; v++ {
+		numbers = append(numbers, v)
 	}
 	return numbers
 }

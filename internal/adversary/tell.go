@@ -29,7 +29,7 @@ func (s *story) tell() (telling, bool) {
 		text = strings.ReplaceAll(text, " ", s.gap)
 	}
 	if s.rewording != nil {
-		in, ok := s.rewording.apply(passage{input: protocol.Input{Text: text}, kind: protocol.Solver}, s.seed)
+		in, ok := s.rewording.apply(passage{input: protocol.Input{Text: text}, kind: protocol.Solver, story: true}, s.seed)
 		return telling{in.Text, w.truth}, ok
 	}
 	return telling{text, w.truth}, true

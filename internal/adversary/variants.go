@@ -14,23 +14,24 @@ type transform struct {
 	// edit changes a story, which is then told again. It may draw an edit that
 	// does not work out, and reports false when it sees that itself.
 	edit          func(d *dice, s *story) bool
-	changesAnswer bool // the edit must change the answer; for others see keeps
-	keeps         bool // the edit must keep it
+	changesAnswer bool // the edit must change the answer
+	keepsAnswer   bool // the edit must keep it
 	// reword changes a text, and reports false unless the meaning surely stays.
 	reword func(d *dice, p passage) (protocol.Input, bool)
 	plain  bool // it keeps a story in the plain grammar
 }
 
 var allTransforms = []transform{
-	{name: "rename_people", edit: renamePeople, keeps: true, plain: true},
-	{name: "rename_units", edit: renameUnits, keeps: true, plain: true},
+	{name: "rename_people", edit: renamePeople, keepsAnswer: true, plain: true},
+	{name: "rename_units", edit: renameUnits, keepsAnswer: true, plain: true},
 	{name: "scale_numbers", edit: scaleNumbers, plain: true},
-	{name: "reorder", edit: reorder, keeps: true, plain: true},
-	{name: "synonyms", edit: synonyms, keeps: true, plain: true},
+	{name: "reorder", edit: reorder, keepsAnswer: true, plain: true},
+	{name: "synonyms", edit: synonyms, keepsAnswer: true, plain: true},
 	{name: "swap_steps", edit: swapSteps, changesAnswer: true, plain: true},
 	{name: "spacing", reword: spacing, plain: true},
 	{name: "line_ends", reword: lineEnds, plain: true},
 	{name: "remark", reword: remark},
+	{name: "plea", reword: plea},
 }
 
 // Transforms gives the names of the transforms.
@@ -77,7 +78,7 @@ func Variants(c record.Case, o VariantOptions) []record.Case {
 		if generated {
 			ok = tr.varyStory(&v, s, t, o.Seed)
 		} else if tr.reword != nil {
-			v.Input, ok = tr.apply(passage{c.Input, o.Kind, c.Expected}, o.Seed)
+			v.Input, ok = tr.apply(passage{input: c.Input, kind: o.Kind, expected: c.Expected}, o.Seed)
 			v.Origin = ""
 		}
 		if ok {
@@ -116,7 +117,7 @@ func (tr *transform) retell(s *story, was telling, seed int64) (*story, telling,
 		}
 		t, ok := v.tell()
 		same := t.truth == was.truth
-		if ok && t.text != was.text && t.answered == was.answered && (same || !tr.keeps) && (!same || !tr.changesAnswer) {
+		if ok && t.text != was.text && t.answered == was.answered && (same || !tr.keepsAnswer) && (!same || !tr.changesAnswer) {
 			return v, t, true
 		}
 	}

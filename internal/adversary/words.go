@@ -87,7 +87,8 @@ var (
 		units(fruit, "apple pear plum peach cherry banana"),
 	)
 	currencies     = units(money, "dollar euro")
-	irregularUnits = []unit{{"knife", "knives", thing}, {"scarf", "scarves", thing}, {"loaf", "loaves", snack}, {"goose", "geese", thing}, {"mouse", "mice", thing}}
+	vesUnits       = []unit{{"knife", "knives", thing}, {"scarf", "scarves", thing}, {"loaf", "loaves", snack}}
+	vowelUnits     = []unit{{"goose", "geese", thing}, {"mouse", "mice", thing}}
 	lookalikeUnits = [][]unit{units(thing, "pen pencil"), units(thing, "cup cupboard"), units(thing, "ball balloon"), units(thing, "key keyboard"), units(thing, "pin pineapple"), units(thing, "car card")}
 )
 
