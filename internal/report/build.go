@@ -75,7 +75,7 @@ func (j *judged) figures() *Report {
 	run, t, result := j.run, j.tally, j.result
 	r := &Report{
 		Schema: schema, Run: run.ID, Verdict: result.Verdict, Reason: result.Reason, TraceID: run.TraceID, Digest: t.Digest,
-		Suite: Suite{run.Settings.Name, run.Settings.Kind, run.SuiteDigest, run.Settings.Target.Type},
+		Suite: suiteOf(&run.About),
 		State: run.State, Stopped: run.Stopped, Partial: run.Partial, Sealed: run.Sealed, Started: run.Started, Ended: run.Ended,
 		Repeats: run.Plan.Repeats, Replicas: run.Plan.Replicas,
 		ReaderVersion: run.ReaderVersion, RescoreOf: run.RescoreOf, Sweep: run.Sweep,
@@ -110,6 +110,10 @@ func (j *judged) usage() Usage {
 		return Usage{}
 	}
 	return Usage{max(spent.Calls, t.Latency.Count), max(spent.TokensIn, t.TokensIn), max(spent.TokensOut, t.TokensOut), max(spent.USD, t.USD)}
+}
+
+func suiteOf(a *ledger.About) Suite {
+	return Suite{a.Settings.Name, a.Settings.Kind, a.SuiteDigest, a.Settings.Target.Type}
 }
 
 func countsOf(g gate.Group) Counts { return Counts{g.Cases, g.Counts.Planned(), g.Counts} }

@@ -21,6 +21,7 @@ type page interface {
 type table struct {
 	header []string
 	labels int
+	whole  bool // its labels are for copying, so they are not cut to fit
 	rows   [][]string
 }
 

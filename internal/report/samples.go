@@ -71,7 +71,7 @@ func (j *judged) quoteFlip(flip *Flip, index int, c tally.Case) error {
 		return err
 	}
 	flip.Input = excerpt(stored.Input.String(), quoteBytes)
-	flip.Heat = each(c.Heat, func(b tally.Bucket) Heat { return Heat(b) })
+	flip.Heat = heatOf(c)
 	for _, reading := range first(quotedReadings, c.Readings) {
 		reply, err := replyAt(j.run, reading.First, reading.Count, quoteBytes)
 		if err != nil {
@@ -150,3 +150,5 @@ func (j *judged) addErrors(r *Report) error {
 	}
 	return nil
 }
+
+func heatOf(c tally.Case) []Heat { return each(c.Heat, func(b tally.Bucket) Heat { return Heat(b) }) }

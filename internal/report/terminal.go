@@ -87,9 +87,9 @@ func wrap(text string, width int) []string {
 
 func (t *terminal) table(tab table) {
 	rows := each(append([][]string{tab.header}, tab.rows...), func(row []string) []string {
-		return each(row, func(cell string) string { return plain.Line(cell, cellWidth) })
+		return each(row, func(cell string) string { return plain.Line(cell, 2*cellWidth) })
 	})
-	widths := columnWidths(rows, tab.labels, t.free(), t.wraps)
+	widths := columnWidths(rows, tab.labels, t.free(), t.wraps && !tab.whole)
 	for i, row := range rows {
 		for c, cell := range row {
 			cell = plain.Line(cell, widths[c])
@@ -152,6 +152,17 @@ func (t *terminal) commands(commands []command) {
 		if widest+len(c.purpose)+4 <= t.free() {
 			line += strings.Repeat(" ", widest-lipgloss.Width(c.line)) + t.paint(faint, "  # "+c.purpose)
 		}
+		t.print(line)
+	}
+}
+
+// block shows a long text with its own line breaks.
+func (t *terminal) block(text string) {
+	if strings.TrimSpace(text) == "" {
+		t.aside("(blank)")
+		return
+	}
+	for _, line := range wrap(plain.Ends(text, 2*quoteBytes), t.free()) {
 		t.print(line)
 	}
 }

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/tally"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Comparison is the report of the compare command.
+type Comparison struct {
+	Schema   int              `json:"schema"`
+	Verdict  protocol.Verdict `json:"verdict"`
+	Reason   string           `json:"reason"`
+	Checks   []gate.Check     `json:"checks"`
+	Before   Side             `json:"before"`
+	After    Side             `json:"after"`
+	Baseline *Baseline        `json:"baseline"` // as in a run's report
+}
+
+// Side is one of the two runs or files.
+type Side struct {
+	Name    string `json:"name"`
+	Suite   string `json:"suite"`
+	Partial bool   `json:"partial"`
+	Counts  Counts `json:"counts"`
+}
+
+// Compare judges after against before by cfg's max_regressions or significance.
+// It shows each by its Name.
+func Compare(before, after *baseline.File, cfg gate.Config) (*Comparison, error) {
+	if err := cfg.CheckBaseline(before, after.Kind, record.Plan{Repeats: after.Repeats, Replicas: after.Replicas}); err != nil {
+		return nil, err
+	}
+	check, changes := gate.Compare(cfg, before, after)
+	return &Comparison{
+		Schema: schema, Verdict: check.Verdict, Reason: check.Name + ": " + check.Detail, Checks: []gate.Check{check},
+		Before: sideOf(before, "before"), After: sideOf(after, "after"), Baseline: baselineOf(before.Name, &changes, false),
+	}, nil
+}
+
+func sideOf(f *baseline.File, unnamed string) Side {
+	counts := f.Counts()
+	return Side{cmp.Or(f.Name, unnamed), f.Suite, f.Partial, Counts{len(f.Cases), counts.Planned(), counts}}
+}
+
+// Seal leaves only the counts, for when either side is a sealed run.
+func (c *Comparison) Seal() {
+	b, none := c.Baseline, []string{}
+	b.Regressions, b.Fixes, b.Unclear, b.Lost, b.Changed, b.New, b.Changes = none, none, none, none, none, none, []Change{}
+}
+
+// Write writes the comparison as text, json or markdown.
+func (c *Comparison) Write(w io.Writer, f Format, s Style) error {
+	return buffered(w, func(w io.Writer) error {
+		switch f {
+		case Text:
+			c.compose(newTerminal(w, s))
+		case Markdown:
+			c.compose(markdown{w})
+		case JSON:
+			return writeJSON(w, c)
+		default:
+			return unsupported(f, "a comparison", Text, JSON, Markdown)
+		}
+		return nil
+	})
+}
+
+func (c *Comparison) compose(p page) {
+	p.title(c.Verdict, c.Before.Name+" → "+c.After.Name)
+	p.say(c.Reason)
+	p.aside("before: " + outcomes(c.Before.Counts.Counts))
+	p.aside("after: " + outcomes(c.After.Counts.Counts))
+	if matrix := c.Baseline.Matrix; len(matrix) > 0 {
+		seen := slices.DeleteFunc(list(tally.Outcomes[:]), func(o protocol.Outcome) bool {
+			return matrix[o] == nil && !slices.ContainsFunc(tally.Outcomes[:], func(from protocol.Outcome) bool { return matrix[from][o] > 0 })
+		})
+		p.heading("Cases by their commonest outcome")
+		t := table{header: append([]string{"before ↓ after →"}, each(seen, func(o protocol.Outcome) string { return string(o) })...), labels: 1}
+		for _, from := range seen {
+			t.add(append([]string{string(from)}, each(seen, func(to protocol.Outcome) string { return number(matrix[from][to]) })...)...)
+		}
+		p.table(t)
+	}
+	p.heading("Changes")
+	c.Baseline.show(p, p.room(10))
+}
