@@ -35,7 +35,7 @@ func readDelimited(s *source, usual byte, emit emitter) error {
 	if err := c.skipTo(t.header.line); err != nil {
 		return err
 	}
-	shape := shape{table: t, spaced: spaced(t.header.cells)}
+	shape := shape{table: t}
 	for {
 		r, err := c.next()
 		switch {
@@ -44,6 +44,7 @@ func readDelimited(s *source, usual byte, emit emitter) error {
 		case err != nil:
 			return err
 		case r.line == t.header.line:
+			c.padded = c.spaced
 			continue
 		case r.span() == 0 && (len(r.cells) != 1 || len(t.header.cells) != 1): // "" alone in one column is a case
 			continue
@@ -136,8 +137,7 @@ func tryLayout(s *source, delimiter byte, first int) (layout, error) {
 // shape checks that each record lines up with the header.
 type shape struct {
 	*table
-	spaced bool // the header has a space after each delimiter
-	width  int  // of the first record
+	width int // of the first record
 }
 
 // fit allows empty cells past the header's end only when the first record has
@@ -155,15 +155,5 @@ func (s *shape) fit(r record) error {
 	case s.width > len(s.header.cells) && n < s.width:
 		return s.errorf(r.line, "this row has %d cells, but the first under the header has %d; put quotes around a cell there that holds the delimiter", n, s.width)
 	}
-	if s.spaced && spaced(r.cells) {
-		for i := 1; i < n; i++ {
-			r.cells[i] = strings.TrimPrefix(r.cells[i], " ")
-		}
-	}
 	return nil
-}
-
-// spaced recognises cells typed as "a, b, c".
-func spaced(cells []string) bool {
-	return !slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" && cell[0] != ' ' })
 }

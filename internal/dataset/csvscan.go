@@ -20,6 +20,9 @@ type csvScanner struct {
 	start     int    // the first line of this record
 	size      int    // of this record so far
 	rest      string // of the line, without its end
+
+	spaced bool // this record is typed as "a, b, c"
+	padded bool // so is the header, which makes such a space no part of a cell
 }
 
 func newCSVScanner(s *source, delimiter byte) *csvScanner {
@@ -80,16 +83,29 @@ func (c *csvScanner) next() (record, error) {
 		return r, nil
 	}
 	r.cells = make([]string, 0, min(strings.Count(c.rest, string(rune(c.delimiter))), 64)+1)
-	for len(r.cells) < maxColumns {
+	var spaces []int // the cells that took in a space after their delimiter
+	for c.spaced = true; len(r.cells) < maxColumns; {
+		if len(r.cells) > 0 && c.rest != "" {
+			c.spaced = c.spaced && c.rest[0] == ' '
+			if c.padded && !strings.HasPrefix(c.unpadded(c.rest), `"`) {
+				spaces = append(spaces, len(r.cells))
+			}
+		}
 		cell, err := c.cell()
 		if err != nil {
 			return r, err
 		}
 		r.cells = append(r.cells, cell)
-		if c.rest == "" {
-			return r, nil
+		if c.rest != "" {
+			c.rest = c.rest[1:]
+			continue
 		}
-		c.rest = c.rest[1:]
+		for _, i := range spaces {
+			if c.spaced {
+				r.cells[i] = strings.TrimPrefix(r.cells[i], " ")
+			}
+		}
+		return r, nil
 	}
 	return r, c.errorf(c.start, "this row has more than the limit of %d columns; check file.delimiter", maxColumns)
 }

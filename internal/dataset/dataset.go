@@ -94,6 +94,8 @@ func read(name string, data *io.SectionReader, o Options, emit emitter) error {
 		return readJSONLines(s, emit)
 	case "yaml":
 		return readYAML(s, emit)
+	case "xlsx":
+		return readPacked(s, format, readWorkbook, emit)
 	}
-	return s.errorf(0, "%s is not supported; save the file as CSV", format)
+	return readPacked(s, format, readParquet, emit)
 }

@@ -114,6 +114,10 @@ func syntaxError(name, text string, err error) error {
 		return usage.Errorf("%s:%d: this line is indented with a tab; use spaces", name, line)
 	case bareTemplate.MatchString(source):
 		return usage.Errorf("%s:%d: %s", name, line, quoteTemplate)
+	case strings.HasPrefix(source, "```"):
+		fix = "remove the Markdown fence"
+	case strings.Contains(source, "\u00a0"), line > 1 && strings.Contains(lines[line-2], ":\u00a0"):
+		fix = "replace the no-break space on this line or the one above with an ordinary space"
 	case says("escape"), says("hexadecimal"), says("hexdecimal"):
 		fix = `use single quotes, or write a backslash as \\`
 	case says("anchor"), says("alias"):

@@ -43,6 +43,7 @@ func TestRefusals(t *testing.T) {
 		"a: 1\nb: \"x\n\nc: 1":     "s.yaml:2: ",
 		`a: "\d+"`:                 "single quotes",
 		"a: !important x":          "the tag",
+		"a:\u00a01\nb: 2":          "no-break space",
 		"a: *b":                    "define the anchor",
 		"a: &b [*b]":               "inside the value",
 		"a: 1\nb: \x01":            "s.yaml:2: ",
