@@ -88,7 +88,7 @@ func TestLoadRefusesWithPlaceAndFix(t *testing.T) {
 		{ok + "gate:\n  max_wrong: 0.05", "s.yaml:4", "5%"},
 		{ok + "gate:\n  max_wrong:", "s.yaml:4"},
 		{ok + "gate:\n  max_flips: 0\n  min_tpr: 90%", "s.yaml:5", "kind: verifier"},
-		{ok + "read: {tolerence: 1}", `did you mean "tolerance"?`},
+		{ok + "read: {tolernce: 1}", `did you mean "tolerance"?`},
 		{ok + "read:\n  match: text\n  pattern: '('", "s.yaml:5", "pattern"},
 		{ok + "fields: {expect: a}", `did you mean "expected"?`},
 		{ok + "fields: {input: off}", "needs an input"},
@@ -131,7 +131,7 @@ func TestLoadRefusesWithPlaceAndFix(t *testing.T) {
 		{oneCase + "target: {type: command, run: a | b}", `run: ["sh", "-c", "a | b"]`},
 		{oneCase + "target:\n  type: process\n  run: [a]\n  exit_codes: {0: PASS}", "s.yaml:5", "belongs to type command, not process"},
 		{oneCase + "target: {type: openai, url: x}", "belongs to type http", `did you mean "base_url"?`},
-		{oneCase + "target: {type: openai, modle: x}", `did you mean "model"?`},
+		{oneCase + "target: {type: openai, mdel: x}", `did you mean "model"?`},
 		{oneCase + "target: {type: openai, price: {inptu: 1}}", `did you mean "input"?`},
 		{oneCase + "target: {type: openai, price: {input: 1}}", "both input and output"},
 	} {

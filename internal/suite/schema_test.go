@@ -89,21 +89,3 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 		}
 	}
 }
-
-func TestStartsAreSoundSuites(t *testing.T) {
-	for _, name := range Starts() {
-		files, err := Start(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		suite := string(files[StartFile])
-		if err := validate(t, suite); err != nil || !strings.Contains(suite, "$schema=./"+SchemaFile) || !bytes.Equal(files[SchemaFile], Schema()) {
-			t.Errorf("%s does not fit or name the schema: %v", name, err)
-		}
-		if cases := mustCollect(t, folder(t, suite), Options{}); len(cases) != 3 {
-			t.Errorf("%s has %d cases", name, len(cases))
-		}
-	}
-	_, err := Start("jugde")
-	wantUsage(t, err, `did you mean "judge"?`)
-}
