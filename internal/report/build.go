@@ -77,7 +77,7 @@ func (j *judged) figures() *Report {
 		Schema: schema, Run: run.ID, Verdict: result.Verdict, Reason: result.Reason, TraceID: run.TraceID, Digest: t.Digest,
 		Suite: suiteOf(&run.About),
 		State: run.State, Stopped: run.Stopped, Partial: run.Partial, Sealed: run.Sealed, Started: run.Started, Ended: run.Ended,
-		Repeats: run.Plan.Repeats, Replicas: run.Plan.Replicas,
+		DurationMS: ms(run.Spent.Time), Repeats: run.Plan.Repeats, Replicas: run.Plan.Replicas,
 		ReaderVersion: run.ReaderVersion, RescoreOf: run.RescoreOf, Sweep: run.Sweep,
 		Checks: list(result.Checks), Counts: countsOf(result.Group), Families: map[string]Family{},
 		Accuracy: accuracyOf(result.Group), Verifier: j.verifier(result.Group),
@@ -88,7 +88,7 @@ func (j *judged) figures() *Report {
 		Usage:  j.usage(),
 		Models: each(t.Models, func(m tally.Model) Model { return Model{m.Name, m.Executions} }),
 		Notes:  list(run.Notes),
-		source: run,
+		source: run, suitePath: run.Settings.Path,
 	}
 	for _, f := range result.Families {
 		if f.Name != "" {

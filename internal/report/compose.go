@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flipgate/flipgate/internal/gate"
 	"github.com/flipgate/flipgate/internal/ledger"
 	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/internal/tally"
@@ -76,9 +75,9 @@ func (r *Report) showCounts(p page) {
 		p.aside(cost)
 	}
 	r.showFamilies(p, always)
-	if a := r.Accuracy; a != nil && (r.Verifier == nil || r.Flips.Count > 0) {
+	if a := r.Accuracy; a != nil && r.Counts.Missing == 0 && (r.Verifier == nil || r.Flips.Count > 0) {
 		text := fmt.Sprintf("Accuracy %s (95%% interval %s, over %s)", percent(a.Mean.Rate), between(a.Mean.Interval), plural(a.Cases, "case"))
-		if r.Repeats*r.Replicas > 1 {
+		if a.Majority.Rate != a.Mean.Rate || a.AllRepeats.Rate != a.Mean.Rate {
 			text += fmt.Sprintf("; by majority vote %s; right in all repeats %s", percent(a.Majority.Rate), percent(a.AllRepeats.Rate))
 		}
 		p.say(text + ".")
@@ -94,8 +93,8 @@ func (r *Report) extent() string {
 		text += " × " + plural(r.Replicas, "replica")
 	}
 	text += " on " + plural(len(r.Workers), "worker")
-	if spent := r.source.Spent.Time; spent > 0 {
-		text += " in " + duration(spent)
+	if r.DurationMS > 0 {
+		text += " in " + millis(r.DurationMS)
 	}
 	if r.Latency.Max > 0 {
 		text += fmt.Sprintf("; a call takes %s (p95 %s)", millis(r.Latency.P50), millis(r.Latency.P95))
@@ -157,112 +156,4 @@ func (r *Report) worstFamilies(room int) []string {
 		a, b := r.Families[x], r.Families[y]
 		return cmp.Or(cmp.Compare(b.Wrong, a.Wrong), cmp.Compare(b.Flips, a.Flips), cmp.Compare(b.Error, a.Error))
 	}))
-}
-
-func (r *Report) showFailures(p page) {
-	// Flips have a section of their own.
-	failures := slices.DeleteFunc(list(r.Failures), func(f Failure) bool { return f.Kind == gate.Flip })
-	shown := first(p.room(5), failures)
-	if len(shown) == 0 {
-		return
-	}
-	heading := "Failures"
-	if r.Verdict == protocol.Pass {
-		heading = "Failures within the limits"
-	}
-	if len(shown) < len(failures) {
-		heading += fmt.Sprintf(" (the first %d of %d cases)", len(shown), r.FailureCount)
-	}
-	p.heading(heading)
-	for _, f := range shown {
-		quotes := slices.DeleteFunc([]quote{{"input", f.Input}, {"reply", f.Reply}}, func(q quote) bool { return strings.TrimSpace(q.text) == "" })
-		p.item(f.ID, r.Describe(f), quotes...)
-	}
-}
-
-// Describe says in a few words how a case failed.
-func (r *Report) Describe(f Failure) string {
-	text := "got " + value(f.Actual)
-	switch f.Kind {
-	case gate.Errored:
-		text = "error: " + plain.Line(cmp.Or(f.Detail, f.Actual), 2*cellWidth)
-	case gate.BadTrace:
-		text = "bad trace: " + plain.Line(cmp.Or(f.Detail, "it does not bear out the answer"), 2*cellWidth)
-	case gate.ReplyChange:
-		return "its replies are not equal byte for byte"
-	case gate.Flip:
-		text = "flipped to " + value(f.Actual)
-	default:
-		if expected := expectation(f.Expected, f.Unit, f.Must); expected != "" {
-			text = "expected " + expected + ", " + text
-		}
-	}
-	if each := r.Repeats * r.Replicas; each > 1 {
-		text += fmt.Sprintf(" (%s in %d of %d)", cmp.Or(failedAs[f.Kind], "seen"), f.Count, each)
-	}
-	if f.Family != "" {
-		text += " [" + value(f.Family) + "]"
-	}
-	return text
-}
-
-var failedAs = map[gate.FailureKind]string{gate.WrongAnswer: "wrong", gate.MustAnswerMiss: "refused", gate.Refusal: "refused"}
-
-func (r *Report) showErrors(p page) {
-	if len(r.Errors) > 0 {
-		p.heading("Errors")
-	}
-	for _, e := range r.Errors {
-		text := plural(e.Count, "execution")
-		if e.Example != "" {
-			text += ", such as: " + plain.Line(e.Example, 3*cellWidth)
-		}
-		p.item(string(e.Kind), text)
-	}
-}
-
-func (r *Report) hasErrors(kinds ...protocol.ErrorKind) bool {
-	return slices.ContainsFunc(r.Errors, func(e Errors) bool { return slices.Contains(kinds, e.Kind) })
-}
-
-func (r *Report) next(flags string) (next []command) {
-	add := func(purpose, verb, rest string) {
-		next = append(next, command{"flipgate " + verb + " " + r.Run + flags + rest, purpose})
-	}
-	switch {
-	case r.RescoreOf != "" || r.State == ledger.Running && r.Counts.Missing > 0:
-	case r.hasErrors(protocol.Transport, protocol.Timeout):
-		add("run what failed or is missing", "resume", " --retry-errors")
-	case r.Counts.Missing > 0:
-		add("run what is missing", "resume", "")
-	}
-	if id := r.firstToExplain(); id != "" {
-		word := " " + plain.Shell(id)
-		if strings.HasPrefix(id, "-") {
-			word = " --" + word
-		}
-		add("see its replies", "explain", word)
-	}
-	if r.hasErrors(protocol.Unreadable) && !r.Sealed {
-		add("after fixing read", "rescore", " --suite "+plain.Shell(cmp.Or(r.source.Settings.Path, "FILE")))
-	}
-	if r.shrinkable {
-		add("find the smallest failing cases", "shrink", "")
-	}
-	if len(next) == 0 && r.Verdict == protocol.Pass && r.Baseline == nil && r.Accuracy != nil && !r.Partial && !r.Sealed {
-		add("keep it, to catch regressions", "baseline", " > baseline.json")
-	}
-	return next
-}
-
-func (r *Report) firstToExplain() string {
-	switch {
-	case r.Baseline != nil && len(r.Baseline.Regressions) > 0:
-		return r.Baseline.Regressions[0]
-	case len(r.Failures) > 0:
-		return r.Failures[0].ID
-	case r.Variants != nil && len(r.Variants.Cases) > 0:
-		return r.Variants.Cases[0].ID
-	}
-	return ""
 }

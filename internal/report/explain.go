@@ -17,7 +17,7 @@ import (
 
 const (
 	explainedReadings   = 12
-	explainedExecutions = 8 // besides the first of each reading and error
+	explainedExecutions = 6 // besides the first of each reading and error
 	explainedBytes      = 64 << 10
 )
 

@@ -47,7 +47,10 @@ func (x *Explanation) show(t *terminal) {
 	}
 	if expected := expectation(c.Expected, c.Unit, c.Must); expected != "" {
 		t.heading("Expected")
-		t.say(expected)
+		if len(c.Expected) > 0 { // in full
+			expected = strings.TrimSpace(strings.Join(c.Expected, " or ") + " " + c.Unit)
+		}
+		t.block(expected)
 	}
 	x.showReplies(t)
 	if len(x.Workers) > 0 {
@@ -80,12 +83,12 @@ func (x *Explanation) traits() string {
 }
 
 func (x *Explanation) showReplies(t *terminal) {
-	const narrowest, gutter = 30, " │ "
+	const narrowest, gutter = 30, "│"
 	if len(x.Replies) == 0 {
 		return
 	}
 	t.heading("Replies")
-	gap := lipgloss.Width(gutter)
+	gap := lipgloss.Width(gutter) + 2
 	across := max(min(len(x.Replies), (t.free()+gap)/(narrowest+gap)), 1)
 	width := (t.free()+gap)/across - gap
 	for row := range slices.Chunk(x.Replies, across) {
@@ -96,7 +99,7 @@ func (x *Explanation) showReplies(t *terminal) {
 					return strings.Repeat(" ", width)
 				}
 				return lines[i] + strings.Repeat(" ", max(width-lipgloss.Width(lines[i]), 0))
-			}), t.paint(faint, gutter)))
+			}), " "+t.paint(faint, gutter)+" "))
 		}
 		if &row[len(row)-1] != &x.Replies[len(x.Replies)-1] {
 			t.print("")

@@ -76,11 +76,11 @@ func (j *judged) advice(r *Report) []string {
 	case r.Agreement.Disagreements == 0 && causes[stats.CauseWorker] == 0:
 		return nil
 	case len(r.Workers) == 2 && noisy:
-		return []string{"The target is noisy: workers also differ from themselves. Were one at fault as well, with two workers flipgate cannot tell which."}
+		return []string{"Readings also differ on one and the same worker, which points to a noisy target. If a worker is at fault, with only two flipgate cannot tell which."}
 	case len(r.Workers) == 2:
 		return []string{"With only two workers flipgate cannot tell which is at fault; add a third." + differences(r.Workers[0], r.Workers[1:])}
 	case noisy:
-		return []string{"No worker stands out, and workers also differ from themselves: the target is noisy."}
+		return []string{"No worker stands out, and readings also differ on one and the same worker: the target is noisy."}
 	}
 	return []string{"No worker dissents more often than chance allows. More repeats would tell a noisy target from a bad worker."}
 }
@@ -130,5 +130,5 @@ func differences(w Worker, others []Worker) string {
 	if len(found) == 0 {
 		return " Version, platform and host do not set it apart, so compare the workers' environments."
 	}
-	return fmt.Sprintf(" Worker %s differs in %s.", w.ID, strings.Join(found, ", "))
+	return fmt.Sprintf(" Worker %s differs in %s.", w.ID, strings.Join(found, " and in "))
 }

@@ -69,7 +69,8 @@ func (t *junitTotals) count(c junitCase) {
 }
 
 func (c *junitCase) mark(verdict protocol.Verdict, message string, more ...string) {
-	note := &junitNote{plain.Line(message, sentenceWidth), plain.Text(strings.Join(append([]string{message}, more...), "\n\n"))}
+	text := strings.TrimSpace(strings.Join(append([]string{message}, more...), "\n\n"))
+	note := &junitNote{plain.Line(message, sentenceWidth), plain.Text(text)}
 	switch verdict {
 	case protocol.Fail:
 		c.Failure = note

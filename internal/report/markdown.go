@@ -34,7 +34,7 @@ func escaped(text string, width int) string {
 
 func (m markdown) table(t table) {
 	row := func(cells []string) string {
-		return "| " + strings.Join(each(cells, func(cell string) string { return escaped(cell, cellWidth) }), " | ") + " |"
+		return "| " + strings.Join(each(cells, func(cell string) string { return escaped(cell, 2*cellWidth) }), " | ") + " |"
 	}
 	rule := "|" + strings.Repeat(" --- |", t.labels) + strings.Repeat(" ---: |", len(t.header)-t.labels)
 	m.block(strings.Join(append([]string{row(t.header), rule}, each(t.rows, row)...), "\n"))

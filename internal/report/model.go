@@ -32,6 +32,7 @@ type Report struct {
 	Sealed        bool         `json:"sealed"` // if so, every list of cases is empty
 	Started       time.Time    `json:"started"`
 	Ended         time.Time    `json:"ended,omitzero"`
+	DurationMS    float64      `json:"duration_ms"` // of all its resumes together
 	Repeats       int          `json:"repeats"`
 	Replicas      int          `json:"replicas"`
 	ReaderVersion int          `json:"reader_version"`
@@ -63,7 +64,8 @@ type Report struct {
 	FamilyOrder []string `json:"-"`
 
 	source     *ledger.Run // for the formats that list every case or execution
-	shrinkable bool        // some generated case failed
+	suitePath  string
+	shrinkable bool // some generated case failed
 }
 
 // Suite says what was run.
@@ -210,6 +212,7 @@ type Failure struct {
 type Errors struct {
 	Kind    protocol.ErrorKind `json:"kind"`
 	Count   int64              `json:"count"`
+	Case    string             `json:"case,omitempty"` // where the first was
 	Example string             `json:"example,omitempty"`
 }
 

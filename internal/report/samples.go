@@ -146,7 +146,11 @@ func (j *judged) addErrors(r *Report) error {
 		if err != nil {
 			return err
 		}
-		r.Errors[i].Example = excerpt(e.Error, quoteBytes)
+		stored, err := j.run.Case(kind.First.Case)
+		if err != nil {
+			return err
+		}
+		r.Errors[i].Case, r.Errors[i].Example = stored.ID, excerpt(e.Error, quoteBytes)
 	}
 	return nil
 }

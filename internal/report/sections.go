@@ -27,6 +27,9 @@ func (r *Report) showVerifier(p page) {
 		t.add("PASS", number(v.NegativeCases), number(v.FP), number(v.TN), "TNR "+percent(*v.TNR), between(*v.TNRInterval))
 	}
 	p.table(t)
+	if unread := r.Counts.Unread(); unread > 0 {
+		p.say(fmt.Sprintf("The rates count %s without a reading against the verifier.", plural(unread, "execution")))
+	}
 	if caveat := v.Caveat(); caveat != "" {
 		p.say(caveat)
 	}

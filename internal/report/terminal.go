@@ -20,6 +20,8 @@ type terminal struct {
 	width  int
 	wraps  bool   // off a terminal a sentence stays one line, for logs and grep
 	indent string // under a heading
+	// A table has a blank line between it and the other lines of its section.
+	crowded, afterTable bool
 }
 
 func newTerminal(w io.Writer, s Style) *terminal {
@@ -38,13 +40,19 @@ var (
 )
 
 func (t *terminal) paint(style lipgloss.Style, text string) string {
-	if !t.color {
+	if !t.color || text == "" {
 		return text
 	}
 	return style.Render(text)
 }
 
-func (t *terminal) print(line string) { fmt.Fprintln(t.w, strings.TrimRight(t.indent+line, " ")) }
+func (t *terminal) print(line string) {
+	if t.afterTable {
+		fmt.Fprintln(t.w)
+	}
+	fmt.Fprintln(t.w, strings.TrimRight(t.indent+line, " "))
+	t.crowded, t.afterTable = true, false
+}
 
 func (t *terminal) free() int { return t.width - len(t.indent) }
 
@@ -55,9 +63,9 @@ func (t *terminal) title(verdict protocol.Verdict, subject string) {
 }
 
 func (t *terminal) heading(text string) {
-	t.indent = ""
+	t.indent, t.afterTable = "", false
 	t.print("\n" + t.paint(bold, plain.Line(text, 0)))
-	t.indent = "  "
+	t.indent, t.crowded = "  ", false
 }
 
 func (t *terminal) say(text string) {
@@ -90,6 +98,7 @@ func (t *terminal) table(tab table) {
 		return each(row, func(cell string) string { return plain.Line(cell, 2*cellWidth) })
 	})
 	widths := columnWidths(rows, tab.labels, t.free(), t.wraps && !tab.whole)
+	t.afterTable = t.crowded
 	for i, row := range rows {
 		for c, cell := range row {
 			cell = plain.Line(cell, widths[c])
@@ -107,6 +116,7 @@ func (t *terminal) table(tab table) {
 		}
 		t.print(line)
 	}
+	t.afterTable = true
 }
 
 // columnWidths narrows the widest labels, if it may, until the table fits.

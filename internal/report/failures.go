@@ -1,0 +1,79 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+func (r *Report) showFailures(p page) {
+	// Flips and errors have sections of their own.
+	failures := slices.DeleteFunc(list(r.Failures), func(f Failure) bool { return f.Kind == gate.Flip || f.Kind == gate.Errored })
+	shown := first(p.room(5), failures)
+	if len(shown) == 0 {
+		return
+	}
+	heading := "Failures"
+	if r.Verdict == protocol.Pass {
+		heading = "Failures within the limits"
+	}
+	if len(shown) < len(failures) {
+		heading += fmt.Sprintf(" (the first %d)", len(shown))
+	}
+	p.heading(heading)
+	for _, f := range shown {
+		quotes := slices.DeleteFunc([]quote{{"input", f.Input}, {"reply", f.Reply}}, func(q quote) bool { return strings.TrimSpace(q.text) == "" })
+		p.item(f.ID, r.Describe(f), quotes...)
+	}
+	if rest := each(failures[len(shown):], func(f Failure) string { return f.ID }); r.FailureCount > len(r.Failures) {
+		p.aside(fmt.Sprintf("In all, %d cases failed, flipped or gave errors.", r.FailureCount))
+	} else if len(rest) > 0 {
+		p.aside("Also " + some(rest, 8) + ".")
+	}
+}
+
+// Describe says in a few words how a case failed.
+func (r *Report) Describe(f Failure) string {
+	text := "got " + value(f.Actual)
+	switch f.Kind {
+	case gate.Errored:
+		text = "error: " + plain.Line(cmp.Or(f.Detail, f.Actual), 2*cellWidth)
+	case gate.BadTrace:
+		text = "bad trace: " + plain.Line(cmp.Or(f.Detail, "it does not bear out the answer"), 2*cellWidth)
+	case gate.ReplyChange:
+		return "its replies are not equal byte for byte"
+	case gate.Flip:
+		text = "flipped to " + value(f.Actual)
+	default:
+		if expected := expectation(f.Expected, f.Unit, f.Must); expected != "" {
+			text = "expected " + expected + ", " + text
+		}
+	}
+	if each := r.Repeats * r.Replicas; each > 1 {
+		text += fmt.Sprintf(" (%s in %d of %d)", cmp.Or(failedAs[f.Kind], "seen"), f.Count, each)
+	}
+	if f.Family != "" {
+		text += " [" + value(f.Family) + "]"
+	}
+	return text
+}
+
+var failedAs = map[gate.FailureKind]string{gate.WrongAnswer: "wrong", gate.MustAnswerMiss: "refused", gate.Refusal: "refused"}
+
+func (r *Report) showErrors(p page) {
+	if len(r.Errors) > 0 {
+		p.heading("Errors")
+	}
+	for _, e := range r.Errors {
+		text := plural(e.Count, "execution")
+		if e.Case != "" {
+			text += fmt.Sprintf(", first in case %s: %s", value(e.Case), plain.Line(e.Example, 3*cellWidth))
+		}
+		p.item(string(e.Kind), text)
+	}
+}

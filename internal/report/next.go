@@ -1,0 +1,58 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+func (r *Report) hasErrors(kinds ...protocol.ErrorKind) bool {
+	return slices.ContainsFunc(r.Errors, func(e Errors) bool { return slices.Contains(kinds, e.Kind) })
+}
+
+// next lists the commands that would help, the most pressing first.
+func (r *Report) next(flags string) (next []command) {
+	add := func(purpose, verb, rest string) {
+		next = append(next, command{"flipgate " + verb + " " + r.Run + flags + rest, purpose})
+	}
+	switch {
+	case r.RescoreOf != "" || r.State == ledger.Running && r.Counts.Missing > 0:
+	case r.hasErrors(protocol.Transport, protocol.Timeout):
+		add("run what failed or is missing", "resume", " --retry-errors")
+	case r.Counts.Missing > 0:
+		add("run what is missing", "resume", "")
+	}
+	if id := r.firstToExplain(); id != "" {
+		word := " " + plain.Shell(id)
+		if strings.HasPrefix(id, "-") {
+			word = " --" + word
+		}
+		add("see its replies", "explain", word)
+	}
+	if r.hasErrors(protocol.Unreadable) && !r.Sealed {
+		add("after fixing read", "rescore", " --suite "+plain.Shell(cmp.Or(r.suitePath, "FILE")))
+	}
+	if r.shrinkable {
+		add("find the smallest failing cases", "shrink", "")
+	}
+	if len(next) == 0 && r.Verdict == protocol.Pass && r.Baseline == nil && r.Accuracy != nil && !r.Partial && !r.Sealed {
+		add("keep it, to catch regressions", "baseline", " > baseline.json")
+	}
+	return next
+}
+
+func (r *Report) firstToExplain() string {
+	switch {
+	case r.Baseline != nil && len(r.Baseline.Regressions) > 0:
+		return r.Baseline.Regressions[0]
+	case len(r.Failures) > 0:
+		return r.Failures[0].ID
+	case r.Variants != nil && len(r.Variants.Cases) > 0:
+		return r.Variants.Cases[0].ID
+	}
+	return ""
+}
