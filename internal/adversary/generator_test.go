@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -20,6 +22,15 @@ import (
 	"github.com/flipgate/flipgate/internal/wordproblem"
 	"github.com/flipgate/flipgate/protocol"
 )
+
+// bulk marks a test of many cases on one goroutine, which the race detector would only slow down.
+func bulk(t *testing.T) {
+	t.Helper()
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("a bulk test with no concurrency; it runs without -race")
+	}
+	t.Parallel()
+}
 
 // fataler is a *testing.T or a *rapid.T.
 type fataler interface{ Fatalf(string, ...any) }
@@ -70,7 +81,7 @@ func checkTruth(t fataler, c record.Case) {
 }
 
 func TestVersion1IsPinned(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	const want = "1e69d4a9f1475e0396a2b57dfbfda69e0455171fc5f903715a4cf863f1c134a1"
 	h := sha256.New()
 	for _, c := range append(generate(t, 1, 3000), generate(t, -7, 200, "fraction", "control")...) {
@@ -84,7 +95,7 @@ func TestVersion1IsPinned(t *testing.T) {
 }
 
 func TestReferenceSolverOnAHundredThousand(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	const count = 100_000
 	g := generator(t, 1)
 	texts, depths, families := map[[32]byte]bool{}, map[int]bool{}, map[string]bool{}
@@ -107,7 +118,7 @@ func TestReferenceSolverOnAHundredThousand(t *testing.T) {
 }
 
 func TestTruthAgreesWithTheText(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	for _, c := range generate(t, 2, 5000) {
 		checkTruth(t, c)
 	}
@@ -136,6 +147,20 @@ func TestCaseDependsOnlyOnSeedAndK(t *testing.T) {
 			t.Errorf("case %d is the same for another seed", k)
 		}
 	}
+}
+
+func TestGeneratorCanBeShared(t *testing.T) {
+	t.Parallel()
+	want, g := generate(t, 8, 200), generator(t, 8)
+	var wg sync.WaitGroup
+	for i, c := range want {
+		wg.Go(func() {
+			if got := g.Case(i + 1); !cmp.Equal(adversary.Variants(got, adversary.VariantOptions{}), adversary.Variants(c, adversary.VariantOptions{})) {
+				t.Errorf("the variants of %s differ", c.ID)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestBadSettings(t *testing.T) {

@@ -56,7 +56,7 @@ func shrink(t *testing.T, cases []record.Case, fails func(record.Case) bool) (sh
 }
 
 func TestSeededFaultsAreFoundAndShrunk(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	cases := generate(t, 1, 5000)
 	for _, c := range cases {
 		if got := byFaulty("", c); got == protocol.Wrong || c.Must == protocol.MustAnswer && got != protocol.Correct {
@@ -104,7 +104,7 @@ func TestShrinkingThousandsTakesFewCalls(t *testing.T) {
 }
 
 func TestShrinkKeepsWhatMatters(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	controls := generate(t, 1, 600, "control")
 	for pattern, want := range map[string]string{
 		`\bpears\b`:     "Mia has 1 pear. How many pears does Mia have?",
@@ -121,7 +121,7 @@ func TestShrinkKeepsWhatMatters(t *testing.T) {
 }
 
 func TestShrinkVariants(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	var variants []record.Case
 	for _, c := range generate(t, 1, 50, "control") {
 		variants = append(variants, adversary.Variants(c, adversary.VariantOptions{Seed: -2})...)

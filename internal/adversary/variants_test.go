@@ -13,7 +13,7 @@ import (
 )
 
 func TestStoryVariants(t *testing.T) {
-	t.Parallel()
+	bulk(t)
 	made := map[string]int{}
 	for i, c := range generate(t, 3, 6000) {
 		was := byReference(c)
