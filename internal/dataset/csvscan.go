@@ -83,11 +83,12 @@ func (c *csvScanner) next() (record, error) {
 		return r, nil
 	}
 	r.cells = make([]string, 0, min(strings.Count(c.rest, string(rune(c.delimiter))), 64)+1)
+	hasSpace := strings.Contains(c.rest, string(rune(c.delimiter))+" ")
 	var spaces []int // the cells that took in a space after their delimiter
-	for c.spaced = true; len(r.cells) < maxColumns; {
-		if len(r.cells) > 0 && c.rest != "" {
+	for c.spaced = hasSpace || c.padded; len(r.cells) < maxColumns; {
+		if len(r.cells) > 0 && c.rest != "" && !strings.HasPrefix(c.unpadded(c.rest), `"`) {
 			c.spaced = c.spaced && c.rest[0] == ' '
-			if c.padded && !strings.HasPrefix(c.unpadded(c.rest), `"`) {
+			if c.padded {
 				spaces = append(spaces, len(r.cells))
 			}
 		}

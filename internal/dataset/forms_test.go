@@ -63,6 +63,8 @@ func TestOrdinaryForms(t *testing.T) {
 	}
 	wantRows(t, "c.csv", "id, input, expected\n1, \" a, b\", 2\n", usual, "id=1 input= a, b expected=2")
 	wantRows(t, "c.csv", "id,input\n1, a\n", usual, "id=1 input= a")
+	wantRows(t, "c.csv", "id, input, expected\n1,\"a\nb\", 2\n", usual, "id=1 input=a\nb expected=2")
+	wantRows(t, "c.csv", "\"id\",\"input\"\n1, a\n", usual, "id=1 input= a")
 	long := strings.Repeat("x", 100<<10) + "\u2028"
 	wantRows(t, "c.jsonl", `{"input":"`+long+`"}`, usual, "input="+long)
 	wantRows(t, "c.csv", "input\n"+long+"\n\"\"\n", usual, "input="+long+" | input=")

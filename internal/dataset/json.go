@@ -13,10 +13,10 @@ func readJSONLines(s *source, emit emitter) error {
 	j := newJSONScanner(s)
 	for {
 		c, err := j.peek()
-		switch {
-		case c == 0:
+		switch c {
+		case 0:
 			return err
-		case c == '[':
+		case '[':
 			err = j.each(']', func() error { return j.row(emit) })
 		default:
 			if err = j.row(emit); err == nil {

@@ -113,14 +113,15 @@ func (e *extent) advance(chunk []byte) (int, bool) {
 func (j *jsonScanner) scan(keep int, stop bool) error {
 	var e extent
 	j.held = j.held[:0]
-	for n, done := 0, false; !done && (!stop || len(j.held) < keep); {
+	for done := false; !done && (!stop || len(j.held) < keep); {
 		if _, err := j.in.Peek(1); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
 		chunk, _ := j.in.Peek(j.in.Buffered())
-		n, done = e.advance(chunk)
+		n, end := e.advance(chunk)
+		done = end
 		j.held = append(j.held, chunk[:min(n, keep-len(j.held))]...)
 		_, _ = j.in.Discard(n)
 	}
