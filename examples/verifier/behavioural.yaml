@@ -1,0 +1,17 @@
+# Runs the test, checks the stated properties, and tries the test on mutants.
+name: behavioural
+kind: verifier
+cases: cases.yaml
+prompt: |
+  ## Specification
+  {{input}}
+  ## Implementation
+  {{implementation}}
+  ## Test
+  {{test}}
+target:
+  type: process
+  run: ["python3", "behavioural.py"]
+repeats: 20
+vary_seed: true # each repeat draws other inputs, and the verdict must not change
+gate: {min_tpr: 100%, min_tnr: 100%}

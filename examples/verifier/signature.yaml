@@ -1,0 +1,16 @@
+# Checks only that the function exists and its test passes. This suite fails.
+name: signature
+kind: verifier
+cases: cases.yaml
+prompt: |
+  ## Specification
+  {{input}}
+  ## Implementation
+  {{implementation}}
+  ## Test
+  {{test}}
+target:
+  type: process
+  run: ["python3", "signature.py"]
+repeats: 20
+gate: {min_tpr: 100%, min_tnr: 100%}
