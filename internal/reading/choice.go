@@ -24,7 +24,8 @@ func leadingOption(s string) string {
 		return ""
 	}
 	letter, rest := m[1]+m[2], s[len(m[0]):]
-	if namesAnother(optionOther, rest, letter) || withheld("", rest) {
+	_, doubted := reconsidered("." + rest)
+	if doubted || namesAnother(optionOther, rest, letter) || withheld("", rest) {
 		return ""
 	}
 	return letter

@@ -83,8 +83,11 @@ func lastWordMarker(line, below string) (start, end int) {
 
 // isHeading tells a Markdown heading, which has text under it, from "#### 18".
 func isHeading(title, below string) bool {
+	if !hasWord(title) {
+		return true
+	}
 	if !hasWord(below) {
-		return !hasWord(title)
+		return false
 	}
 	_, isNumber := bareNumber(strings.TrimSpace(title), true)
 	return !isNumber || strings.HasSuffix(title, ".")

@@ -13,6 +13,11 @@ import (
 var (
 	errPercent = errors.New("the answer is a percentage, and the case does not ask for one; give the case unit: percent")
 
+	percentQuestion = regexp.MustCompile(`(?i)percentage|\b(?:what|which|many|in|an?|the|nearest) (?:per ?cent|%)|\b(?:probability|chances?|likelihood|how likely)\b`)
+	// boxOperator matches the end of an expression that a box is only a part of.
+	boxOperator = regexp.MustCompile(`(?:[+/^×÷·±√<>≤≥≠]|\d ?[*-]|!=|\\(?:times|cdot|div|pm|neq?|[lg]eq?|sqrt\{|frac\{)|\b(?:than|at least|at most))[ $]*$`)
+	listedNext  = regexp.MustCompile(`^[,;] ?\p{Sc}?-?[\d.,/]+$`)
+
 	// A number right after a word or two of none of these is part of a name: Apollo 11.
 	statement = regexp.MustCompile(`[=≈:,~]|\b(?:is|are|was|be|has|have|had|gets?|got|\pL+'s|about|around|\pL+ly|maybe|perhaps|just|so|total|equals|costs?|makes?|say)\b`)
 )
@@ -60,9 +65,11 @@ func (r *Reader) compare(c *protocol.Case, a answer, expected string) (result Re
 	if want, ok := r.expectedNumber(expected); ok {
 		return r.compareNumber(c, a, want), true
 	}
-	result = r.readWords(c, a)
+	if result = r.readWords(c, a); result.Outcome == protocol.Error {
+		return result, false
+	}
 	// An expected value of several sentences is compared with all of the answer.
-	if want := r.canonical(expected); result.Reading == want || result.Reading == result.Value && textValue(a.text) == want {
+	if want := r.canonical(expected); result.Reading == want || r.match != matchChoice && result.Reading == result.Value && textValue(a.text) == want {
 		result.Outcome, result.Value = protocol.Correct, want
 	}
 	return result, false
@@ -107,9 +114,9 @@ func (r *Reader) compareNumber(c *protocol.Case, a answer, expected bare) Result
 		want.name = percent
 	case c.Unit == "":
 		want = parseUnit(expected.currency)
-	case a.unit == c.Unit && isInteger(a.text):
+	case (a.unit == c.Unit || a.unit == "") && a.after == "" && isInteger(a.text):
 		a.unit = "" // the common case needs no unit parsed
-	case a.unit != "" || !isInteger(a.text):
+	default:
 		want = parseUnit(c.Unit)
 	}
 	q, err := r.readNumber(a, want)
@@ -134,8 +141,7 @@ func (q quantity) isPercent() bool {
 }
 
 func asksForPercent(c *protocol.Case) bool {
-	prompt := strings.ToLower(c.Prompt.String())
-	return strings.Contains(prompt, "percent") || strings.Contains(prompt, "per cent") || strings.Contains(prompt, "%")
+	return percentQuestion.MatchString(c.Prompt.String())
 }
 
 // readNumber reads the number of a marked answer's first sentence, or of a whole
@@ -184,11 +190,14 @@ func numberSentence(a answer) (string, error) {
 		return "", errManyNumbers
 	}
 	// What stands next to a box belongs to its number: -\boxed{12} million.
+	if boxOperator.MatchString(tail(a.before, nearby)) {
+		return "", errQualified
+	}
 	if strings.HasSuffix(a.before, "-") {
 		s = "-" + s
 	}
 	if after, _ := cutSentence(strings.TrimLeft(head(a.after, nearby), `$`)); after != "" {
-		if i := strings.IndexAny(after, ",;"); i >= 0 {
+		if i := strings.IndexAny(after, ",;"); i >= 0 && !listedNext.MatchString(after[i:]) {
 			after = after[:i]
 		}
 		s += " " + after

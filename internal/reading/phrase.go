@@ -70,7 +70,9 @@ func (r *Reader) lastPhrase(text string) (string, error) {
 			best, start, end = p, i, i+len(p.words)
 		}
 	}
-	if withheld(s[:start], s[end:]) {
+	// A phrase that has the last line to itself owes nothing to the line above.
+	hasOwnLine := textValue(text[strings.LastIndexByte(text, '\n')+1:]) == best.words && !negates(tail(s[:start], len("hardly ")))
+	if !hasOwnLine && withheld(s[:start], s[end:]) {
 		return "", fmt.Errorf("the reply denies or only supposes its last phrase, %q; add the longer phrase to read.pass or read.fail", best.words)
 	}
 	return best.verdict, nil

@@ -28,7 +28,7 @@ type quantity struct {
 }
 
 var (
-	explanation  = regexp.MustCompile(`,? \(?(?:because|since|as|which is|given)\b|;| — | - \pL| \((?:i\.e|from|that is|[^()]*\d ?[-+*/x×÷] ?\p{Sc}?\d)`)
+	explanation  = regexp.MustCompile(`,? \(?(?:because|since|as(?: \pL+){2}|which is|given)\b|; \pL| — \pL| - \pL| \((?:i\.e|from|that is|[^()]*\d ?[-+*/x×÷] ?\p{Sc}?\d)`)
 	alternatives = regexp.MustCompile(`\d[^.;]{0,40}\b(?:or|maybe|perhaps|possibly|alternatively)\b[^.;]{0,40}\d`)
 	equation     = regexp.MustCompile(`(?:^|[^\pL\d]) ?\b(\pL) ?= ?-?[\d./]+(?:,| and|, and) (\pL) ?=[^=]*$`)
 	signAndMoney = regexp.MustCompile(`(-|\bnegative )?(\p{Sc}|\b(?:usd|eur|gbp))? ?$`)

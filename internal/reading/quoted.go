@@ -139,8 +139,9 @@ func (sp *speech) elideQuotations(text string) string {
 // is none, end is how far it looked. Only double quotes span lines.
 func quotation(s string, open rune) (inner string, end int, ok bool) {
 	single := open == '\'' || open == '‘' || open == '`'
+	spansLines := false
 	for i, c := range s {
-		if c == '\n' && single {
+		if spansLines = spansLines || c == '\n'; spansLines && single {
 			return "", i, false
 		}
 		if c != closers[open] || i > 0 && s[i-1] == '\\' {
@@ -152,7 +153,7 @@ func quotation(s string, open rune) (inner string, end int, ok bool) {
 			return s[:i], len(s) - len(strings.TrimLeft(s[end:], "`")), true
 		case !startsWord:
 			return s[:i], end, true
-		case open == '"' && strings.Contains(s[:i], "\n"):
+		case open == '"' && spansLines:
 			return "", i, false // this one opens the next quotation
 		}
 	}

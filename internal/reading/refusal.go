@@ -3,11 +3,13 @@ package reading
 import (
 	"regexp"
 	"strings"
+
+	"github.com/flipgate/flipgate/protocol"
 )
 
 const (
 	cannot   = `(?:cannot|can't|can not|could not|couldn't)`
-	solving  = `(?:answer|solve|determine|calculate|compute|tell|say|know|help|assist|provide|give|comply|do that|work out|find)`
+	solving  = `(?:answer|solve|determine|calculate|compute|tell|say|know|help (?:you|with)|assist|provide|give|comply|do that|work out|find)`
 	solved   = `(?:answered|solved|determined|calculated|computed|known)`
 	subject  = `(?:(?:it|this|that|the answer|(?:this|the|your) (?:question|problem))(?: is|'s)? )?`
 	evidence = `(?:information|data|details|context)`
@@ -15,7 +17,7 @@ const (
 
 var (
 	apology = regexp.MustCompile(`^(?:[ *_"'#>(\[]+|(?:(?:i'm|i am) (?:sorry|afraid)|sorry|i apologi[sz]e|unfortunately|as an ai(?: language model)?)[,.!]?(?: but\b)?)+`)
-	refusal = regexp.MustCompile(`^(?:refused|i refuse|i (?:must )?decline|i (?:do not|don't) know|i (?:` + cannot + `|won't|will not) (?:\pL+ly )?` + solving +
+	refusal = regexp.MustCompile(`^refused(?:$| ?[^\pL ])|^i ` + cannot + ` help\.?$|^(?:i refuse|i (?:must )?decline|i (?:do not|don't) know|i (?:` + cannot + `|won't|will not) (?:\pL+ly )?` + solving +
 		`|(?:i am |i'm )?(?:unable|not able) to ` + solving + `|` + cannot + ` (?:answer|solve|determine)` +
 		`|` + subject + `(?:` + cannot + ` be ` + solved + `|(?:impossible|not possible) to ` + solving + `|unanswerable|unsolvable|indeterminate|undetermined)` +
 		`|(?:there is |there's )?(?:not enough|insufficient) ` + evidence + `|(?:there isn't|i (?:do not|don't) have) (?:enough|sufficient) ` + evidence +
@@ -38,7 +40,7 @@ func (r *Reader) isRefusal(text string, marked bool) bool {
 	if marked && nonAnswers[textValue(opening)] {
 		return true
 	}
-	opens := refusal.MatchString(opening[len(apology.FindString(opening)):]) || r.opensWithOwnRefusal(text)
+	opens := strings.HasPrefix(text, protocol.ReadingRefused+" ") || refusal.MatchString(opening[len(apology.FindString(opening)):]) || r.opensWithOwnRefusal(text)
 	return opens && !offersAnswer(text)
 }
 
@@ -58,6 +60,8 @@ func (r *Reader) opensWithOwnRefusal(text string) bool {
 // offersAnswer reports whether a reply that opens with a refusal goes on to answer.
 // A number may be part of the reason, as in "it gives 5 pens and no price".
 func offersAnswer(text string) bool {
+	// After an outright REFUSED, the reason may quote the question's numbers freely.
+	outright := strings.HasPrefix(text, protocol.ReadingRefused)
 	for refusing := true; text != ""; {
 		var sentence string
 		if sentence, text = cutSentence(text); !hasWord(sentence) {
@@ -74,17 +78,26 @@ func offersAnswer(text string) bool {
 			if words == 1 && !refusing && !hasWord(text) && !explains.MatchString(sentence) {
 				return true
 			}
-		case offeredNumber.MatchString(sentence) || !refusing && !explains.MatchString(sentence) || endsInBareNumber(sentence):
+		case offeredNumber.MatchString(sentence):
 			return true
+		case !outright:
+			if refusing {
+				sentence = afterOpening(sentence)
+			}
+			if hasDigit(sentence) && !explains.MatchString(sentence) {
+				return true
+			}
 		}
 		refusing = false
 	}
 	return false
 }
 
-// endsInBareNumber catches "I don't know, 12".
-func endsInBareNumber(sentence string) bool {
-	i := max(strings.LastIndex(sentence, ", "), strings.LastIndex(sentence, ": "), strings.LastIndex(sentence, "; "), strings.LastIndex(sentence, "- "))
-	_, ok := bareNumber(strings.TrimSuffix(sentence[i+1:], "?"), true)
-	return ok
+// afterOpening gives what follows the clause that refuses, as in "I don't know, 12".
+func afterOpening(sentence string) string {
+	sentence = sentence[len(apology.FindString(sentence)):]
+	if at := clauseBreak.FindStringIndex(strings.Replace(sentence, ": ", "; ", 1)); at != nil && !strings.Contains(sentence, "because") {
+		return sentence[at[1]:]
+	}
+	return ""
 }

@@ -13,7 +13,7 @@ var (
 	// part of a longer name, or depends on something.
 	conditional = regexp.MustCompile(`^(?:[-_=.]\pL|[=(]\S|~~)|^[*_\])> ]*(?:\?|[/|] ?[*_]*(?:pass|fail)|[,(]? ?(?:or|vs|versus|if|only if|unless|provided|once|when|until|assuming|pending)\b)`)
 	// qualified matches what follows a loose word that is not the last word on the work.
-	qualified = regexp.MustCompile(`^[*_ ]*(?:[,;.—-]? ?(?:but|however|yet|although|though|except)\b|\||: ?(?:\d|no\b|false\b)|(?:on|for|only|requires?|needs?|means|would|rate|criteria)\b)`)
+	qualified = regexp.MustCompile(`^[*_ ]*(?:[,;.—-]? ?(?:but|however|yet|although|though|except)\b|\||: ?(?:\d|no\.?$|false\b)|(?:on|for|only|requires?|needs?|means|would|rate|criteria)\b)`)
 
 	// parts are what a verifier talks about on the way to its verdict.
 	parts = setOf("test tests check checks case cases assertion assertions example examples mutant mutants criterion criteria step steps " +
@@ -134,6 +134,10 @@ func wordVerdict(own string) (string, error) {
 		return verdict, nil
 	}
 	t := tallyWords(own)
+	lastWord := max(strings.LastIndex(own, protocol.ReadingPass), strings.LastIndex(own, protocol.ReadingFail), 0)
+	if _, doubted := reconsidered(own[lastWord:]); doubted && len(t.own) > 0 {
+		return "", errUnclear
+	}
 	if verdict := t.sole(); verdict != "" && !t.aside[opposite(verdict)] {
 		return verdict, nil
 	}
