@@ -17,6 +17,7 @@ type Case struct {
 	Unit     string   `json:"unit,omitempty"`
 	Must     Must     `json:"must,omitempty"`
 	// Replies is what a replay target says: one reply for all repeats, or one each.
+	// In a [Job] the list starts at the repeat of its first step.
 	Replies []string `json:"replies,omitempty"`
 }
 

@@ -49,7 +49,7 @@ type Bus struct {
 
 // Open connects to the server that cfg names, or starts an embedded one.
 func Open(cfg Config, log *slog.Logger) (*Bus, error) {
-	if err := cfg.check(); err != nil {
+	if err := cfg.Check(); err != nil {
 		return nil, err
 	}
 	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), reconnected: make(chan struct{}), warned: map[string]time.Time{}}

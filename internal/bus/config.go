@@ -43,7 +43,20 @@ func (c Config) role() string {
 	return "coordinator"
 }
 
-func (c Config) check() error {
+// OrEnv fills in from the FLIPGATE_NATS variables what c leaves empty.
+func (c Config) OrEnv(getenv func(string) string) Config {
+	for name, value := range map[string]*string{
+		"FLIPGATE_NATS": &c.URL, "FLIPGATE_NAMESPACE": &c.Namespace, "FLIPGATE_NATS_TOKEN": &c.Token,
+		"FLIPGATE_NATS_CREDS": &c.Creds, "FLIPGATE_NATS_NKEY": &c.NKey,
+		"FLIPGATE_NATS_CA": &c.CA, "FLIPGATE_NATS_CERT": &c.Cert, "FLIPGATE_NATS_KEY": &c.Key,
+	} {
+		*value = cmp.Or(*value, getenv(name))
+	}
+	return c
+}
+
+// Check gives a usage error for settings that cannot work.
+func (c Config) Check() error {
 	switch {
 	case c.URL != "" && c.Listen != "":
 		return usage.Errorf("--listen opens the embedded server, and --nats (or FLIPGATE_NATS) names another; use one of them")

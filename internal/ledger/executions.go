@@ -194,3 +194,12 @@ func (r *Run) CaseExecutions(index int) iter.Seq2[*record.Execution, error] {
 		}
 	}
 }
+
+// Block gives the executions of one of the run's shards, with their replies.
+func (r *Run) Block(s record.Shard) (*record.Block, error) {
+	found, err := scanBlock(r.ledger.db.QueryRow(`SELECT `+blobColumns(true)+holding, r.seq, s.Replica, s.From, r.lastShard))
+	if err == nil && found.Shard != s {
+		err = fmt.Errorf("run %s has changed meanwhile; try again", r.ID)
+	}
+	return found.block, err
+}

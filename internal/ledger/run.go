@@ -51,6 +51,7 @@ type About struct {
 	Sweep         string         `json:"sweep,omitempty"`
 	BaselineName  string         `json:"baseline_name,omitempty"` // the file or run that it is compared with
 	Notes         []string       `json:"notes,omitempty"`         // choices that the run made, such as columns
+	Files         []string       `json:"files,omitempty"`         // the suite file and its case files
 }
 
 // Selection is how flags chose the run's cases from its suite.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"iter"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -88,4 +89,19 @@ func (b *Block) Slice(from, to int) *Block {
 		part.Add(part.Intern(*e.Score, e.Reply), e.Start, e.Took)
 	}
 	return &part
+}
+
+// Scores gives each distinct score with the number of executions that have it.
+func (b *Block) Scores() iter.Seq2[*Score, int64] {
+	return func(yield func(*Score, int64) bool) {
+		counts := make([]int64, len(b.scores))
+		for _, c := range b.calls {
+			counts[c.score]++
+		}
+		for i, n := range counts {
+			if !yield(&b.scores[i].Score, n) {
+				return
+			}
+		}
+	}
 }

@@ -41,7 +41,7 @@ type Text struct {
 	Input protocol.Input `json:"input"`
 	// Prompt is what the target is sent, or nil when that is Input itself.
 	Prompt  *protocol.Input `json:"prompt,omitempty"`
-	Replies []string        `json:"replies,omitempty"` // as in [protocol.Case]
+	Replies []string        `json:"replies,omitempty"` // for a replay target: one for all repeats, or one each
 	// Origin lets the generator rebuild the story of a generated case.
 	Origin string `json:"origin,omitempty"`
 }

@@ -42,7 +42,8 @@ type Score struct {
 	Reading   string // empty for an error, and only then
 	ErrorKind protocol.ErrorKind
 	Error     string
-	// ReplyHash is equal for replies that are equal byte for byte.
+	// ReplyHash is equal for replies that are equal byte for byte. It is 0 if the
+	// call failed, and any text that came with the failure was not read.
 	ReplyHash uint64
 	// BadTrace says why the solver's trace does not bear out its answer. It is
 	// set only in runs whose gate checks traces.

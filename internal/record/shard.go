@@ -45,3 +45,7 @@ func mix(x uint64) uint64 {
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
+
+// Sampled reports whether a step is among the one in every so many that are traced
+// whatever their outcome. The choice is scattered, so that it favours no case.
+func Sampled(step, every int64) bool { return every == 1 || mix(uint64(step))%uint64(every) == 0 }
