@@ -1,0 +1,92 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/gate"
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/report"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var output outputFlags
+	var maxRegressions, significance string
+	cmd := &cobra.Command{
+		Use:   "compare A B",
+		Short: "Compare two runs or baselines case by case",
+		Long: `Compare two runs or baseline files case by case: A is before and B is after.
+The exit code is the verdict of B's max_regressions or significance check.`,
+		Example: `  flipgate compare baseline.json last
+  flipgate compare nightly-6 nightly-7 --significance 0.05`,
+		Args: takes(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := output.check(args...); err != nil {
+				return err
+			}
+			before, _, err := a.baselineOf(args[0])
+			if err != nil {
+				return err
+			}
+			after, checks, err := a.baselineOf(args[1])
+			if err != nil {
+				return err
+			}
+			if maxRegressions != "" || significance != "" {
+				if checks, err = regressionCheck(maxRegressions, significance); err != nil {
+					return err
+				}
+			}
+			comparison, err := report.Compare(before, after, checks)
+			if err != nil {
+				return err
+			}
+			if err := a.emit(&output, comparison); err != nil {
+				return err
+			}
+			return exitFor(comparison.Verdict)
+		},
+	}
+	cmd.Flags().StringVar(&maxRegressions, "max-regressions", "", "the `limit` on cases that got worse (default: B's gate, or 0)")
+	cmd.Flags().StringVar(&significance, "significance", "", "in its place, fail when the sign test gives at most this `p`")
+	output.register(cmd, "text", "json", "markdown")
+	return cmd
+}
+
+// baselineOf reads a baseline file or, failing a file of that name, a run and its gate.
+func (a *app) baselineOf(name string) (file *baseline.File, checks gate.Config, err error) {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() && name != "last" {
+		text, err := readBaseline(name)
+		if err == nil {
+			file, err = baseline.Parse(name, text)
+		}
+		return file, checks, err
+	}
+	if !ledger.Exists(a.data) {
+		return nil, checks, usage.Errorf("%s: no such file, and no runs in %s; name a baseline file or a run", name, a.data)
+	}
+	err = a.withRun(name, func(run *ledger.Run) (err error) {
+		checks = run.Settings.Gate
+		file, err = runner.Baseline(run)
+		return err
+	})
+	return file, checks, err
+}
+
+func regressionCheck(maxRegressions, significance string) (checks gate.Config, err error) {
+	flag, key, value := "--max-regressions", "max_regressions", maxRegressions
+	if significance != "" {
+		flag, key, value = "--significance", "significance", significance
+	}
+	if maxRegressions != "" && significance != "" {
+		return checks, usage.Errorf("--significance takes the place of --max-regressions; give one of them")
+	}
+	if err := checks.Set(key, value); err != nil {
+		return checks, usage.Errorf("%s: %w", flag, err)
+	}
+	return checks, nil
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/bus"
+	"github.com/flipgate/flipgate/internal/progress"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// natsFlags say which NATS to use.
+type natsFlags struct{ given bus.Config }
+
+func (f *natsFlags) register(cmd *cobra.Command) {
+	// The variables are read later, or --help would print their secrets as defaults.
+	flags, c := cmd.Flags(), &f.given
+	flags.StringVar(&c.URL, "nats", "", "the `URL` of an external NATS server (FLIPGATE_NATS)")
+	flags.StringVar(&c.Namespace, "namespace", "", "the `name` that keeps a team's runs and workers apart (FLIPGATE_NAMESPACE; default \""+string(protocol.DefaultNamespace)+"\")")
+	flags.StringVar(&c.Token, "nats-token", "", "the `token` for NATS; FLIPGATE_NATS_TOKEN keeps it out of the process list")
+	flags.StringVar(&c.Creds, "nats-creds", "", "a NATS credentials `file` (FLIPGATE_NATS_CREDS)")
+	flags.StringVar(&c.NKey, "nats-nkey", "", "a `file` with an nkey seed (FLIPGATE_NATS_NKEY)")
+	flags.StringVar(&c.CA, "nats-ca", "", "a PEM `file` that verifies the other side's certificate (FLIPGATE_NATS_CA)")
+	flags.StringVar(&c.Cert, "nats-cert", "", "this side's certificate `file` (FLIPGATE_NATS_CERT)")
+	flags.StringVar(&c.Key, "nats-key", "", "this side's private key `file` (FLIPGATE_NATS_KEY)")
+}
+
+func (f *natsFlags) config() bus.Config { return f.given.OrEnv(os.Getenv) }
+
+// external is config for a command that has no use for an embedded server.
+func (f *natsFlags) external() (bus.Config, error) {
+	c := f.config()
+	if c.URL == "" {
+		return c, usage.Errorf("no NATS server is named; give --nats URL, or set FLIPGATE_NATS")
+	}
+	return c, nil
+}
+
+// fleetFlags say what a run runs on.
+type fleetFlags struct {
+	natsFlags
+	cmd      *cobra.Command
+	workers  int
+	wait     time.Duration
+	identity string
+}
+
+func (f *fleetFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	f.natsFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.given.Listen, "listen", "", "let workers join the embedded server at this `address`")
+	flags.IntVar(&f.workers, "workers", 0, "workers in this process (default: the run's replicas, or 0 with --nats)")
+	flags.DurationVar(&f.wait, "wait", runner.DefaultWait, "how long remaining work may have no worker")
+	registerIdentity(cmd, &f.identity)
+}
+
+func registerIdentity(cmd *cobra.Command, identity *string) {
+	cmd.Flags().StringVarP(identity, "identity", "i", "", "the age identity `file` for sealed cases (FLIPGATE_IDENTITY)")
+}
+
+func identityOrEnv(given string) string { return cmp.Or(given, os.Getenv("FLIPGATE_IDENTITY")) }
+
+// options leaves Log and Status to the caller.
+func (f *fleetFlags) options(data string) (runner.Options, error) {
+	const mostWorkers = 1000
+	o := runner.Options{Data: data, NATS: f.config(), Workers: f.workers, Wait: f.wait, Env: os.Environ(), Identity: identityOrEnv(f.identity)}
+	switch {
+	case !f.cmd.Flags().Changed("workers"):
+		o.Workers = runner.DefaultWorkers
+	case f.workers < 0 || f.workers > mostWorkers:
+		return o, usage.Errorf("--workers %d is out of range; use 0 to %d", f.workers, mostWorkers)
+	}
+	if f.wait < 0 {
+		return o, usage.Errorf("--wait %s is negative; use a duration such as 30s", f.wait)
+	}
+	return o, o.NATS.Check()
+}
+
+// withRunner calls use on a runner that shows its progress on stderr. use calls
+// quiet before it prints anything itself.
+func (a *app) withRunner(fleet *fleetFlags, use func(r *runner.Runner, quiet func()) error) error {
+	options, err := fleet.options(a.data)
+	if err != nil {
+		return err
+	}
+	display := progress.New(a.stderr, isTerminal(a.stderr))
+	defer display.Close()
+	if options.Log, err = a.logger(display, runner.LevelNotice); err != nil {
+		return err
+	}
+	options.Status = display.Show
+	r, err := runner.Open(options)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return use(r, display.Close)
+}

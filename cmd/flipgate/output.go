@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/plain"
+	"github.com/flipgate/flipgate/internal/report"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// printable is whatever a command reports.
+type printable interface {
+	Write(io.Writer, report.Format, report.Style) error
+}
+
+// printer makes a function printable.
+type printer func(io.Writer, report.Format, report.Style) error
+
+func (p printer) Write(w io.Writer, f report.Format, s report.Style) error { return p(w, f, s) }
+
+// outputFlags say how and where a command reports.
+type outputFlags struct {
+	format  string
+	files   []string
+	offered []string
+	formats []report.Format // stdout's, then each file's; set by check
+}
+
+var allFormats = []string{"text", "json", "jsonl", "csv", "junit", "markdown", "html"}
+
+func (o *outputFlags) register(cmd *cobra.Command, offered ...string) {
+	o.offered = offered
+	cmd.Flags().StringVar(&o.format, "format", "text", "the `format` of what is printed: "+strings.Join(offered, ", "))
+	cmd.Flags().StringArrayVar(&o.files, "out", nil, "also write a report to this `file`, its format by extension; repeatable")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(offered, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// check refuses, before anything runs, output that could not be written or that
+// would take the place of one of the command's inputs.
+func (o *outputFlags) check(inputs ...string) error {
+	format, err := report.ParseFormat(o.format)
+	if err != nil {
+		return err
+	}
+	o.formats = []report.Format{format}
+	for _, file := range o.files {
+		if format, err = report.FormatOf(file); err != nil {
+			return err
+		}
+		if err := checkWritable(file, inputs...); err != nil {
+			return err
+		}
+		o.formats = append(o.formats, format)
+	}
+	for _, format := range o.formats {
+		if !slices.Contains(o.offered, string(format)) {
+			return usage.Errorf("there is no %s form of this report; use one of %s", format, strings.Join(o.offered, ", "))
+		}
+	}
+	return nil
+}
+
+func checkWritable(path string, inputs ...string) error {
+	if existing, err := os.Stat(path); err == nil {
+		if existing.IsDir() {
+			return usage.Errorf("%s is a folder; name a file for --out", path)
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+				return usage.Errorf("%s is one of this command's inputs; name another file for --out", path)
+			}
+		}
+	}
+	// Folders that are missing will be made, in the nearest one that exists.
+	dir := filepath.Dir(path)
+	for _, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	probe, err := os.CreateTemp(dir, ".flipgate-")
+	if err != nil {
+		return usage.Errorf("%s: cannot write there (%w); name another file for --out", path, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// emit writes the files first, since a closed pipe on stdout ends the process.
+func (a *app) emit(o *outputFlags, p printable) error {
+	style := report.Style{Width: 100}
+	if a.data != defaultData && a.data != os.Getenv("FLIPGATE_DATA") {
+		style.Flags = " --data " + plain.Shell(a.data)
+	}
+	var err error
+	for i, file := range o.files {
+		err = errors.Join(err, writeFile(file, func(w io.Writer) error { return p.Write(w, o.formats[i+1], style) }))
+	}
+	if width, _, sizeErr := term.GetSize(int(a.stdout.Fd())); sizeErr == nil && width > 0 {
+		style.Width = width
+	}
+	style.Color = isTerminal(a.stdout) && os.Getenv("NO_COLOR") == ""
+	return errors.Join(err, buffered(a.stdout, func(w io.Writer) error { return p.Write(w, o.formats[0], style) }))
+}
+
+// emitReport reports a run, and ends the command with its verdict.
+func (a *app) emitReport(o *outputFlags, r *report.Report) error {
+	if err := a.emit(o, r); err != nil {
+		return fmt.Errorf("run %s is recorded as %s, but its report failed: %s", r.Run, r.Verdict, err.Error())
+	}
+	return exitFor(r.Verdict)
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func buffered(w io.Writer, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(w, 64<<10)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// writeFile replaces a file only once its new content is whole.
+func writeFile(path string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".flipgate-")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(buffered(f, write), f.Chmod(0o644), f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+// checkFor is check for a report on a recorded run.
+func (o *outputFlags) checkFor(run *ledger.Run) error {
+	if run.Sealed {
+		o.offered = countsOnly
+	}
+	return o.check(append(run.Files, run.BaselineName)...)
+}

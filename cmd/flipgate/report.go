@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "report RUN",
+		Short: "Print a run's report again, and exit with its verdict",
+		Example: `  flipgate report last
+  flipgate report last --format jsonl
+  flipgate report nightly-7 --out report.html --out junit.xml`,
+		Args: takes(1, 1), ValidArgsFunction: a.completeRun,
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.withRun(args[0], func(run *ledger.Run) error {
+				if err := output.checkFor(run); err != nil {
+					return err
+				}
+				rep, err := report.Build(run)
+				if err != nil {
+					return err
+				}
+				return a.emitReport(&output, rep)
+			})
+		},
+	}
+	output.register(cmd, allFormats...)
+	return cmd
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+func (a *app) rescoreCommand() *cobra.Command {
+	var output outputFlags
+	var how runner.Rescoring
+	cmd := &cobra.Command{
+		Use:   "rescore RUN --suite FILE",
+		Short: "Read a run's stored replies again, as a new run, with no calls",
+		Long: `Read a run's stored replies again with the read and gate settings of FILE, and
+record the result as a new run. The cases and their labels stay the run's own.`,
+		Example: `  flipgate rescore last --suite judge.yaml`,
+		Args:    takes(1, 1), ValidArgsFunction: a.completeRun,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if how.Source == "" {
+				return usage.Errorf("rescore: no suite is named; give the file with the new read and gate settings as --suite FILE")
+			}
+			if how.Read, how.Gate, err = suite.LoadScoring(how.Source); err != nil {
+				return err
+			}
+			if err := a.withRun(args[0], func(run *ledger.Run) error { return output.checkFor(run) }); err != nil {
+				return err
+			}
+			log, err := a.logger(a.stderr, runner.LevelNotice)
+			if err != nil {
+				return err
+			}
+			r, err := runner.Open(runner.Options{Data: a.data, Log: log})
+			if err != nil {
+				return err
+			}
+			defer r.Close()
+			rep, err := r.Rescore(cmd.Context(), args[0], how)
+			if err != nil {
+				return err
+			}
+			return a.emitReport(&output, rep)
+		},
+	}
+	cmd.Flags().StringVar(&how.Source, "suite", "", "the `file` whose read and gate settings apply")
+	cmd.Flags().StringVar(&how.ID, "run-id", "", "the new run's `id`")
+	output.register(cmd, allFormats...)
+	return cmd
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/runner"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var fleet fleetFlags
+	var output outputFlags
+	var how runner.Resumption
+	cmd := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Run what a run is missing, from the suite in the ledger",
+		Example: `  flipgate resume last
+  flipgate resume last --retry-errors
+  flipgate resume nightly-7 --budget calls=20000`,
+		Args: takes(1, 1), ValidArgsFunction: a.completeRun,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var id string // "last" may be another run a moment later
+			if err := a.withRun(args[0], func(run *ledger.Run) error {
+				id = run.ID
+				return output.checkFor(run)
+			}); err != nil {
+				return err
+			}
+			return a.withRunner(&fleet, func(r *runner.Runner, quiet func()) error {
+				rep, err := r.Resume(cmd.Context(), id, how)
+				if quiet(); err != nil {
+					return err
+				}
+				return a.emitReport(&output, rep)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&how.RetryErrors, "retry-errors", false, "also run again transport errors, timeouts and executions lost with their workers")
+	cmd.Flags().StringSliceVar(&how.Budget, "budget", nil, "raise a limit of the budget, as `key=value`: calls, tokens, usd or time")
+	fleet.register(cmd)
+	output.register(cmd, allFormats...)
+	return cmd
+}

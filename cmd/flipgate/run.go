@@ -1,0 +1,171 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/stats"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+const defaultSuite = "flipgate.yaml"
+
+type runFlags struct {
+	fleet     fleetFlags
+	output    outputFlags
+	selection selectionFlags
+
+	repeats, replicas, concurrency int
+	seed                           int64
+	timeout                        time.Duration
+	detect, id, baseline           string
+	failFast                       bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run SUITE",
+		Short: "Run a suite and print the verdict",
+		Long: `Run a suite and print the verdict. SUITE is a suite file (by default ` + defaultSuite + `),
+or builtin:adversarial for the built-in cases on the reference solver.
+
+Ctrl-C leaves a run that 'flipgate resume' can finish.`,
+		Example: `  flipgate run builtin:adversarial
+  flipgate run judge.yaml --detect 1% --out report.html
+  flipgate run solver.yaml --baseline baseline.json --fail-fast
+  flipgate run solver.yaml --nats nats://127.0.0.1:4222 --replicas 2`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := loadSuite(args)
+			if err != nil {
+				return err
+			}
+			if err := f.override(cmd, &s.Settings); err != nil {
+				return err
+			}
+			return a.runSuite(cmd.Context(), s, &f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.repeats, "repeats", 0, "run each case this many times (default: the suite's)")
+	flags.IntVar(&f.replicas, "replicas", 0, "run each repeat on this many workers (default: the suite's)")
+	flags.IntVar(&f.concurrency, "concurrency", 0, "most calls in flight (default: the suite's)")
+	flags.Int64Var(&f.seed, "seed", 0, "the seed that executions' seeds come from (default: the suite's)")
+	flags.DurationVar(&f.timeout, "timeout", 0, "for one attempt at a call (default: the suite's)")
+	flags.StringVar(&f.detect, "detect", "", "set repeats to see, with 95% confidence, a case that deviates this `often`, such as 1%")
+	flags.StringVar(&f.id, "run-id", "", "the run's `id` (default: the time and a random suffix)")
+	flags.StringVar(&f.baseline, "baseline", "", "compare the run with this baseline `file`")
+	flags.BoolVar(&f.failFast, "fail-fast", false, "start with the cases that failed before, and stop once FAIL is certain")
+	f.selection.register(cmd)
+	f.fleet.register(cmd)
+	f.output.register(cmd, allFormats...)
+	return cmd
+}
+
+func loadSuite(args []string) (*suite.Suite, error) {
+	if len(args) > 0 {
+		return suite.Load(args[0])
+	}
+	if _, err := os.Stat(defaultSuite); err != nil {
+		return nil, usage.Errorf("no suite is named, and there is no %s here; name a suite file or builtin:adversarial, or write one with 'flipgate init'", defaultSuite)
+	}
+	return suite.Load(defaultSuite)
+}
+
+func (f *runFlags) override(cmd *cobra.Command, s *suite.Settings) error {
+	given := cmd.Flags().Changed
+	for name, set := range map[string]func(){
+		"repeats":     func() { s.Repeats = f.repeats },
+		"replicas":    func() { s.Replicas = f.replicas },
+		"concurrency": func() { s.Concurrency = f.concurrency },
+		"seed":        func() { s.Seed = f.seed },
+		"timeout":     func() { s.Timeout = f.timeout },
+	} {
+		if given(name) {
+			set()
+		}
+	}
+	switch {
+	case given("baseline") && f.baseline == "":
+		// An unset variable in a script must not turn the check off.
+		return usage.Errorf("--baseline is empty; name a baseline file")
+	case given("detect") && given("repeats"):
+		return usage.Errorf("--detect sets the repeats; leave out --repeats")
+	case given("detect"):
+		number, isPercentage := strings.CutSuffix(f.detect, "%")
+		percent, err := strconv.ParseFloat(number, 64)
+		if inRange := percent >= 1e-6 && percent <= 50; !isPercentage || err != nil || !inRange {
+			return usage.Errorf("--detect %q: not a percentage from 0.000001%% to 50%%; write it as 1%%", f.detect)
+		}
+		s.Repeats = stats.RepeatsToDetect(percent / 100)
+	}
+	return cmp.Or(s.Check(), f.selection.check(cmd))
+}
+
+func (a *app) runSuite(ctx context.Context, s *suite.Suite, f *runFlags) error {
+	if len(s.SealedFiles()) > 0 {
+		f.output.offered = countsOnly
+	}
+	if err := f.output.check(append(s.Files(), f.baseline)...); err != nil {
+		return err
+	}
+	var before []byte
+	if f.baseline != "" {
+		var err error
+		if before, err = readBaseline(f.baseline); err != nil {
+			return err
+		}
+	}
+	return a.withRunner(&f.fleet, func(r *runner.Runner, quiet func()) error {
+		req, err := r.RequestFor(s, ledger.Selection(f.selection))
+		if err != nil {
+			return err
+		}
+		req.ID, req.FailFast, req.Baseline, req.BaselineName = f.id, f.failFast, before, f.baseline
+		rep, err := r.Run(ctx, req)
+		if quiet(); err != nil {
+			return err
+		}
+		return a.emitReport(&f.output, rep)
+	})
+}
+
+// countsOnly are the formats that a sealed run has.
+var countsOnly = []string{"text", "json", "junit", "markdown", "html"}
+
+func readBaseline(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, usage.Errorf("%w; write a baseline with 'flipgate baseline RUN --out FILE'", err)
+	}
+	return text, nil
+}
+
+// selectionFlags choose cases from a suite.
+type selectionFlags ledger.Selection
+
+func (s *selectionFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&s.Families, "family", nil, "only the cases of this `family`; repeatable")
+	cmd.Flags().IntVar(&s.Limit, "limit", 0, "only the first so many cases")
+	cmd.Flags().BoolVar(&s.Adversarial, "adversarial", false, "add variants of each case that keep its meaning, to probe for flips")
+}
+
+func (s *selectionFlags) check(cmd *cobra.Command) error {
+	switch given := cmd.Flags().Changed; {
+	case given("limit") && s.Limit < 1:
+		return usage.Errorf("--limit %d leaves no case; use 1 or more", s.Limit)
+	case given("family") && len(s.Families) == 0:
+		return usage.Errorf("--family is empty; name a family")
+	}
+	return nil
+}

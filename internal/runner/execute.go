@@ -1,0 +1,188 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/bus"
+	"github.com/flipgate/flipgate/internal/coordinate"
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/report"
+	"github.com/flipgate/flipgate/internal/seal"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/target"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/work"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// session is one owner's time with a run.
+type session struct {
+	owner   *ledger.Owner
+	spec    target.Spec // with its secrets, for the workers in this process
+	holdout *seal.Holdout
+	// scratch keeps the run unsaved, and so unseen, for a caller who will discard it.
+	scratch bool
+}
+
+func (r *Runner) localWorkers(s suite.Settings) int {
+	switch {
+	case r.options.Workers != DefaultWorkers:
+		return r.options.Workers
+	case r.options.NATS.URL != "":
+		return 0
+	}
+	return s.Replicas
+}
+
+// checkTarget tries the target here, if it is to run here. A fleet's workers check their own.
+func (r *Runner) checkTarget(s suite.Settings) error {
+	if r.localWorkers(s) == 0 {
+		return nil
+	}
+	err := work.Served{Spec: s.Target, Dir: s.Dir}.Check(r.options.Env, r.options.Funcs)
+	if err != nil && s.Path != "" {
+		return fmt.Errorf("%s: %w", s.Path, err)
+	}
+	return err
+}
+
+// execute runs what a run is missing. After a usage error, nothing has been changed.
+func (r *Runner) execute(ctx context.Context, s session) (stopped string, err error) {
+	owner := s.owner
+	b, err := r.Bus()
+	if err != nil {
+		return "", err
+	}
+	if err := b.Ready(ctx); errors.Is(err, bus.ErrNoJetStream) {
+		return "", err // any other failure may pass, and the coordinator waits for that
+	}
+	formerLease := owner.Lease
+	owner.Lease, owner.State, owner.Stopped = bus.NewName(), ledger.Running, ""
+	if !s.scratch {
+		if err := owner.Save(); err != nil {
+			return "", err
+		}
+	}
+	if r.options.NATS.URL != "" {
+		r.clearLeftovers(ctx, b, formerLease)
+	}
+	stopWorkers, err := r.startWorkers(ctx, b, s)
+	if err != nil {
+		return "", err
+	}
+	defer stopWorkers()
+
+	cfg := coordinate.Config{
+		Bus: b, Ledger: r.ledger, Run: owner, Holdout: s.holdout,
+		Wait: r.options.Wait, Log: r.options.Log.With("run", owner.ID), Status: r.options.Status,
+	}
+	if owner.FailFast {
+		cfg.Failed = func() (bool, error) { return r.hasFailed(cfg.Run.ID) }
+	}
+	if r.options.NATS.URL == "" && r.options.NATS.Listen == "" {
+		cfg.Wait = 0 // no other worker can come
+	}
+	return coordinate.Run(ctx, cfg)
+}
+
+// clearLeftovers stops the shards of the run's last owner, which would add to this
+// one's concurrency, and clears what other dead coordinators have left.
+func (r *Runner) clearLeftovers(ctx context.Context, b *bus.Bus, formerLease string) {
+	var err error
+	if formerLease != "" {
+		err = errors.Join(b.Conn().Publish(b.Names.Orders(formerLease), []byte(protocol.Cancel)), b.Clear(ctx, formerLease))
+	}
+	if err = errors.Join(err, b.ClearAbandoned(ctx)); err != nil {
+		r.options.Log.Debug("cannot clear abandoned runs", "error", err)
+	}
+}
+
+func (r *Runner) hasFailed(id string) (bool, error) {
+	run, err := r.ledger.Run(id)
+	if err != nil {
+		return false, err
+	}
+	verdict, err := report.Verdict(run)
+	return verdict == protocol.Fail, err
+}
+
+// startWorkers starts the run's own workers, and waits until the fleet knows them
+// all, so that the first shards are spread over them.
+func (r *Runner) startWorkers(ctx context.Context, b *bus.Bus, s session) (stop func(), err error) {
+	// They outlive ctx: the coordinator tells them when to stop, and collects what they have.
+	serving, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	stop = func() {
+		cancel()
+		workers.Wait()
+	}
+	settings := s.owner.Settings
+	n := r.localWorkers(settings)
+	joined := make(chan struct{}, n)
+	for i := range n {
+		w, err := work.New(b, work.Config{
+			ID: fmt.Sprintf("local-%d", i+1), Slots: (settings.Concurrency + n - 1) / n, Only: s.owner.Lease,
+			Targets: []work.Served{{Spec: s.spec, Dir: settings.Dir}}, Funcs: r.options.Funcs, Env: r.options.Env, Log: r.options.Log,
+		})
+		if err != nil {
+			stop()
+			return nil, errors.New(err.Error()) // not a usage error any more: the run is recorded
+		}
+		workers.Go(func() {
+			if err := w.Serve(serving, func() { joined <- struct{}{} }); err != nil {
+				r.options.Log.Warn("a worker failed", "worker", w.ID(), "error", err)
+			}
+		})
+	}
+	waiting, done := context.WithTimeout(ctx, 5*bus.Heartbeat)
+	defer done()
+	for range n {
+		select {
+		case <-joined:
+		case <-waiting.Done():
+		}
+	}
+	return stop, nil
+}
+
+// finish records how a session ended, and reports on the run from the ledger alone.
+func (r *Runner) finish(owner *ledger.Owner, stopped string, failure error) (*report.Report, error) {
+	if usage.Is(failure) {
+		return nil, failure
+	}
+	if failure != nil {
+		stopped = failure.Error()
+	}
+	owner.State, owner.Stopped, owner.Ended = ledger.Finished, stopped, time.Now().UTC()
+	if stopped != "" {
+		owner.State = ledger.Stopped
+	}
+	if err := owner.Save(); err != nil {
+		return nil, fmt.Errorf("%w; nothing stored is lost: make room, then run 'flipgate resume %s'", err, owner.ID)
+	}
+	if err := owner.Refresh(); err != nil {
+		return nil, err
+	}
+	rep, err := report.Build(owner.Run)
+	if err != nil {
+		return nil, err
+	}
+	// Both only save later commands some work.
+	if err := errors.Join(owner.CacheTally(), owner.Note(brief(owner.Run, rep.Verdict))); err != nil {
+		r.options.Log.Warn("cannot store the run's summary", "error", err)
+	}
+	return rep, nil
+}
+
+// brief is for a run whose verdict has been worked out, and so its tally.
+func brief(run *ledger.Run, verdict protocol.Verdict) ledger.Brief {
+	t, err := run.Tally()
+	if err != nil {
+		return ledger.Brief{}
+	}
+	return ledger.Brief{Verdict: verdict, Counts: t.Counts, Flips: t.Flips}
+}
