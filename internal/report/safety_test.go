@@ -77,7 +77,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		t.Errorf("JUnit has %d failures", file.Failures)
 	}
 	prose := regexp.MustCompile("(?ms)^````$.*?^````$").ReplaceAllString(out[Markdown], "")
-	if markup := regexp.MustCompile("<script|[^\\\\]\\[x|http://|(?m)^# |>\\|").FindString(prose); markup != "" {
+	if markup := regexp.MustCompile(`<script|[^\\]\[x|http://|(?m)^# |>\|`).FindString(prose); markup != "" {
 		t.Errorf("Markdown has %q:\n%s", markup, prose)
 	}
 }
