@@ -1,0 +1,96 @@
+package web
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/flipgate/flipgate/internal/report"
+)
+
+func (s *server) apiRuns(w http.ResponseWriter, r *http.Request) error {
+	list, err := s.list(r, r.URL.Query().Get("sweep"))
+	if err != nil {
+		return err
+	}
+	if list.older != "" {
+		w.Header().Add("Link", "<"+list.older+`>; rel="next"`)
+	}
+	if list.newer != "" {
+		w.Header().Add("Link", "<"+list.newer+`>; rel="prev"`)
+	}
+	return sendJSON(w, http.StatusOK, list.runs)
+}
+
+// reportable is what the commands print.
+type reportable interface {
+	Write(io.Writer, report.Format, report.Style) error
+}
+
+// sendReport answers with the very bytes of the command's --format json.
+func sendReport(w http.ResponseWriter, r reportable) error {
+	var body bytes.Buffer
+	err := r.Write(&body, report.JSON, report.Style{})
+	if err == nil {
+		send(w, http.StatusOK, jsonType, body.Bytes())
+	}
+	return err
+}
+
+func (s *server) apiRun(w http.ResponseWriter, r *http.Request) error {
+	built, err := unpack(s, r, r.PathValue("id"), report.Build)
+	if err != nil {
+		return err
+	}
+	return sendReport(w, built)
+}
+
+func (s *server) apiCase(w http.ResponseWriter, r *http.Request) error {
+	x, err := s.explain(r)
+	if err != nil {
+		return err
+	}
+	return sendReport(w, x)
+}
+
+func (s *server) apiCompare(w http.ResponseWriter, r *http.Request) error {
+	c, err := s.compare(r)
+	if err != nil {
+		return err
+	}
+	return sendReport(w, c)
+}
+
+func (s *server) apiProgress(w http.ResponseWriter, r *http.Request) error {
+	run, err := s.Ledger.Run(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	p, err := s.progress(run)
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, p)
+}
+
+func (s *server) apiSweeps(w http.ResponseWriter, _ *http.Request) error {
+	return sendJSON(w, http.StatusOK, s.sweeps())
+}
+
+func (s *server) apiStart(w http.ResponseWriter, r *http.Request) error {
+	id, err := s.start(r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Location", "/api/runs/"+url.PathEscape(id))
+	return sendJSON(w, http.StatusAccepted, map[string]string{"run": id})
+}
+
+func (s *server) apiWorkers(w http.ResponseWriter, r *http.Request) error {
+	workers, err := s.fleet(r.Context())
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, workers)
+}
