@@ -1,0 +1,7 @@
+//go:build !linux
+
+package fleettest
+
+import "os/exec"
+
+func dieWithTest(*exec.Cmd) {}

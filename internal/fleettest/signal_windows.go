@@ -1,0 +1,5 @@
+package fleettest
+
+import "os"
+
+var sigTerm, sigStop, sigCont os.Signal
