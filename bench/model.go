@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+const modelName = "bench"
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// modelRow is GSM8K on an openai target, in one process.
+type modelRow struct {
+	repeats, concurrency int
+	delay                time.Duration
+	goal                 float64
+}
+
+func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
+	problems, err := readProblems(b.gsm8kFile())
+	if err != nil {
+		return nil, err
+	}
+	crew := newCrew(ctx)
+	defer crew.stop()
+	endpoint, err := crew.serve(b.self, "endpoint", b.gsm8kFile())
+	if err != nil {
+		return nil, err
+	}
+	base := baseURL(endpoint, m.delay)
+	w := work{cases: len(problems), repeats: b.scaled(m.repeats), concurrency: m.concurrency}
+	if w.suite, err = b.writeProblems(problems, modelTarget(base)); err != nil {
+		return nil, err
+	}
+	ours, bare, err := b.race(ctx, endpoint, problems, w, func(int) string { return base })
+	if err != nil {
+		return nil, err
+	}
+	return []figure{rate("rate", w.executions(), ours.Took, bare, m.goal), memory(ours, 0)}, nil
+}
+
+func modelTarget(base string) object {
+	return object{"type": "openai", "base_url": base, "model": modelName}
+}
+
+// race has flipgate and the bare loop do the same work, and asks the endpoint whether they did.
+func (b *bench) race(ctx context.Context, endpoint string, problems []problem, w work, base func(lane int) string, flags ...string) (ours cost, bare time.Duration, err error) {
+	var ourTraffic, bareTraffic traffic
+	err = b.inTurn(func() (err error) {
+		if ours, err = b.run(ctx, w, flags...); err == nil {
+			ourTraffic, err = takeTraffic(endpoint)
+		}
+		return err
+	}, func() (err error) {
+		if bare, err = bareModel(ctx, problems, w, base); err == nil {
+			bareTraffic, err = takeTraffic(endpoint)
+		}
+		return err
+	})
+	if err == nil && ourTraffic != bareTraffic {
+		err = fmt.Errorf("the two sides sent different requests: flipgate %+v, the bare loop %+v", ourTraffic, bareTraffic)
+	}
+	return ours, bare, err
+}
+
+func bareModel(ctx context.Context, problems []problem, w work, base func(lane int) string) (time.Duration, error) {
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: w.concurrency}}
+	defer client.CloseIdleConnections()
+	return loop{calls: w.executions(), lanes: w.concurrency}.time(ctx, func(lane, i int) error {
+		return complete(client, base(lane), problems[i%len(problems)])
+	})
+}
+
+func complete(client *http.Client, base string, p problem) error {
+	request, err := json.Marshal(struct {
+		Model    string    `json:"model"`
+		Messages []message `json:"messages"`
+	}{modelName, []message{{"user", p.Question}}})
+	if err != nil {
+		return err
+	}
+	response, err := client.Post(base+"/chat/completions", "application/json", bytes.NewReader(request))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err
+	}
+	var got struct{ Choices []struct{ Message message } }
+	if json.Unmarshal(body, &got) != nil || len(got.Choices) != 1 || got.Choices[0].Message.Content != p.Answer {
+		return fmt.Errorf("the bare loop got %s: %.200s", response.Status, body)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+type request struct {
+	ID     int    `json:"id"`
+	Input  string `json:"input"`
+	Seed   int    `json:"seed"`
+	Repeat int    `json:"repeat"`
+}
+
+type reply struct {
+	ID    int    `json:"id"`
+	Reply string `json:"reply"`
+}
+
+// echo is the role of a process target that replies with its input.
+func echo(context.Context, []string) error {
+	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	for requests.More() {
+		var r request
+		if err := requests.Decode(&r); err != nil {
+			return err
+		}
+		if err := replies.Encode(reply{r.ID, r.Input}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) process(ctx context.Context) (_ []figure, err error) {
+	w := work{cases: 1000, repeats: b.scaled(500), concurrency: 8}
+	problems := madeUp(w.cases)
+	if w.suite, err = b.writeProblems(problems, object{"type": "process", "run": []string{b.self, "echo"}}); err != nil {
+		return nil, err
+	}
+	var ours cost
+	var bare time.Duration
+	err = b.inTurn(func() (err error) {
+		ours, err = b.run(ctx, w)
+		return err
+	}, func() (err error) {
+		bare, err = b.bareProcess(ctx, problems, w)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return []figure{rate("rate", w.executions(), ours.Took, bare, 0.5)}, nil
+}
+
+// bareProcess keeps a process for each call in flight, as flipgate does.
+func (b *bench) bareProcess(ctx context.Context, problems []problem, w work) (time.Duration, error) {
+	crew := newCrew(ctx)
+	defer crew.stop()
+	requests, replies := make([]io.WriteCloser, w.concurrency), make([]*json.Decoder, w.concurrency)
+	for lane := range w.concurrency {
+		cmd := command(crew.ctx, b.self, "echo")
+		stdin, inErr := cmd.StdinPipe()
+		stdout, outErr := cmd.StdoutPipe()
+		if err := errors.Join(inErr, outErr, crew.start(cmd)); err != nil {
+			return 0, err
+		}
+		defer func() { _ = stdin.Close() }()
+		requests[lane], replies[lane] = stdin, json.NewDecoder(stdout)
+	}
+	return loop{calls: w.executions(), lanes: w.concurrency}.time(ctx, func(lane, i int) error {
+		asked := request{ID: i + 1, Input: problems[i%len(problems)].Question, Seed: 1 << 30, Repeat: i / len(problems)}
+		if err := json.NewEncoder(requests[lane]).Encode(asked); err != nil {
+			return err
+		}
+		var got reply
+		if err := replies[lane].Decode(&got); err != nil {
+			return err
+		}
+		if got != (reply{asked.ID, asked.Input}) {
+			return fmt.Errorf("the bare loop got %+v for %+v", got, asked)
+		}
+		return nil
+	})
+}

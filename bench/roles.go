@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// roleOf gives the part that a command line asks this program to play, if any.
+// Roles are processes of their own, so that they cost both sides the same.
+func roleOf(args []string) func(context.Context, []string) error {
+	if len(args) < 2 {
+		return nil
+	}
+	return map[string]func(context.Context, []string) error{
+		"meter": meter, "endpoint": serveEndpoint, "nats": serveNATS, "echo": echo,
+	}[args[1]]
+}
+
+// A crew is the processes that run in the background of one round.
+type crew struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	started []*exec.Cmd
+}
+
+func newCrew(ctx context.Context) *crew {
+	ctx, cancel := context.WithCancel(ctx)
+	return &crew{ctx: ctx, cancel: cancel}
+}
+
+func (c *crew) start(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.started = append(c.started, cmd)
+	return nil
+}
+
+// serve starts a role that prints its URL once it is ready.
+func (c *crew) serve(self string, args ...string) (string, error) {
+	cmd := command(c.ctx, self, args...)
+	cmd.Stderr = os.Stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return "", err
+	}
+	if err := c.start(cmd); err != nil {
+		return "", err
+	}
+	url, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		return "", fmt.Errorf("the %s server did not start: %w", args[0], err)
+	}
+	return strings.TrimSpace(url), nil
+}
+
+func (c *crew) stop() {
+	c.cancel()
+	for _, cmd := range c.started {
+		_ = cmd.Wait() // it was told to stop
+	}
+}
+
+// serveNATS is the role of an external NATS server, with its store in the folder given.
+func serveNATS(ctx context.Context, args []string) error {
+	s, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: args[0], NoLog: true, NoSigs: true,
+	})
+	if err != nil {
+		return err
+	}
+	s.Start()
+	defer s.Shutdown()
+	if !s.ReadyForConnections(time.Minute) {
+		return errors.New("NATS is not ready")
+	}
+	fmt.Println(s.ClientURL())
+	<-ctx.Done()
+	return nil
+}

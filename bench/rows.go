@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"time"
+)
+
+// A row is one kind of work. measure gives one round's figures, the same ones each time.
+type row struct {
+	name, about string
+	measure     func(*bench, context.Context) ([]figure, error)
+	needsGSM8K  bool
+}
+
+const (
+	latency  = 100 * time.Millisecond
+	memoryMB = 300
+)
+
+var rows = []row{
+	{"instant", "openai target, instant endpoint, GSM8K x 100 repeats, concurrency 64",
+		modelRow{repeats: 100, concurrency: 64, goal: 0.75}.measure, true},
+	{"latency", "openai target, 100 ms latency, GSM8K x 20 repeats, concurrency 256",
+		modelRow{repeats: 20, concurrency: 256, delay: latency, goal: 0.95}.measure, true},
+	{"solver", "builtin:adversarial, 10 million executions, then report and explain on them", (*bench).solver, false},
+	{"startup", "builtin:adversarial once, start to exit", (*bench).startup, false},
+	{"process", "a process target that echoes, 500,000 executions, concurrency 8", (*bench).process, false},
+	{"scaling", "1 and 32 worker processes of 4 slots, 100 ms latency, external NATS, 200 calls a slot", (*bench).scaling, false},
+	{"straggler", "8 worker processes of 4 slots, 100 ms latency but 1 s for one of them, 6,400 executions", (*bench).straggler, false},
+	{"generated", "a million generated cases on the reference solver", (*bench).generated, false},
+}
+
+func rowNames() []string {
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	return names
+}
