@@ -48,6 +48,7 @@ type fleetFlags struct {
 	workers  int
 	wait     time.Duration
 	identity string
+	observed telemetryFlags // only run and resume offer its flag
 }
 
 func (f *fleetFlags) register(cmd *cobra.Command) {
@@ -95,6 +96,11 @@ func (a *app) withRunner(fleet *fleetFlags, use func(r *runner.Runner, quiet fun
 		return err
 	}
 	options.Status = display.Show
+	var stop func()
+	if options.Telemetry, stop, err = fleet.observed.start(fleet.cmd.Context(), "coordinator", options.Log, func() bool { return true }); err != nil {
+		return err
+	}
+	defer stop()
 	r, err := runner.Open(options)
 	if err != nil {
 		return err

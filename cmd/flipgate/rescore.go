@@ -33,7 +33,12 @@ record the result as a new run. The cases and their labels stay the run's own.`,
 			if err != nil {
 				return err
 			}
-			r, err := runner.Open(runner.Options{Data: a.data, Log: log})
+			traces, stop, err := new(telemetryFlags).start(cmd.Context(), "coordinator", log, nil)
+			if err != nil {
+				return err
+			}
+			defer stop()
+			r, err := runner.Open(runner.Options{Data: a.data, Log: log, Telemetry: traces})
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 
 func (a *app) workerCommand() *cobra.Command {
 	var nats natsFlags
+	var observed telemetryFlags
 	var suites []string
 	cfg := work.Config{Env: os.Environ()}
 	cmd := &cobra.Command{
@@ -45,10 +46,11 @@ SIGTERM or Ctrl-C drains it: it finishes the calls in flight and leaves.`,
 				return err
 			}
 			defer b.Close()
-			w, err := work.New(b, cfg)
+			w, stop, err := observed.newWorker(cmd.Context(), b, cfg)
 			if err != nil {
 				return err
 			}
+			defer stop()
 			defer context.AfterFunc(cmd.Context(), func() {
 				cfg.Log.Info("draining", "worker", w.ID())
 				w.Drain()
@@ -65,5 +67,6 @@ SIGTERM or Ctrl-C drains it: it finishes the calls in flight and leaves.`,
 	flags.StringArrayVar(&suites, "suite", nil, "serve the target of this suite `file`; repeatable")
 	flags.BoolVar(&cfg.TrustJobs, "trust-jobs", false, "serve any target that a job defines")
 	nats.register(cmd)
+	observed.register(cmd)
 	return cmd
 }

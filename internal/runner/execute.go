@@ -14,6 +14,7 @@ import (
 	"github.com/flipgate/flipgate/internal/seal"
 	"github.com/flipgate/flipgate/internal/suite"
 	"github.com/flipgate/flipgate/internal/target"
+	"github.com/flipgate/flipgate/internal/telemetry"
 	"github.com/flipgate/flipgate/internal/usage"
 	"github.com/flipgate/flipgate/internal/work"
 	"github.com/flipgate/flipgate/protocol"
@@ -24,6 +25,7 @@ type session struct {
 	owner   *ledger.Owner
 	spec    target.Spec // with its secrets, for the workers in this process
 	holdout *seal.Holdout
+	watch   *telemetry.Session
 	// scratch keeps the run unsaved, and so unseen, for a caller who will discard it.
 	scratch bool
 }
@@ -86,6 +88,7 @@ func (r *Runner) execute(ctx context.Context, s session) (stopped string, err er
 	if r.options.NATS.URL == "" && r.options.NATS.Listen == "" {
 		cfg.Wait = 0 // no other worker can come
 	}
+	defer s.watch.Watch(&cfg)()
 	return coordinate.Run(ctx, cfg)
 }
 
@@ -127,6 +130,7 @@ func (r *Runner) startWorkers(ctx context.Context, b *bus.Bus, s session) (stop 
 		w, err := work.New(b, work.Config{
 			ID: fmt.Sprintf("local-%d", i+1), Slots: (settings.Concurrency + n - 1) / n, Only: s.owner.Lease,
 			Targets: []work.Served{{Spec: s.spec, Dir: settings.Dir}}, Funcs: r.options.Funcs, Env: r.options.Env, Log: r.options.Log,
+			Ran: s.watch.Ran,
 		})
 		if err != nil {
 			stop()
@@ -150,7 +154,7 @@ func (r *Runner) startWorkers(ctx context.Context, b *bus.Bus, s session) (stop 
 }
 
 // finish records how a session ended, and reports on the run from the ledger alone.
-func (r *Runner) finish(owner *ledger.Owner, stopped string, failure error) (*report.Report, error) {
+func (r *Runner) finish(owner *ledger.Owner, watch *telemetry.Session, stopped string, failure error) (*report.Report, error) {
 	if usage.Is(failure) {
 		return nil, failure
 	}
@@ -171,6 +175,7 @@ func (r *Runner) finish(owner *ledger.Owner, stopped string, failure error) (*re
 	if err != nil {
 		return nil, err
 	}
+	watch.End(owner.Run, rep.Verdict)
 	// Both only save later commands some work.
 	if err := errors.Join(owner.CacheTally(), owner.Note(brief(owner.Run, rep.Verdict))); err != nil {
 		r.options.Log.Warn("cannot store the run's summary", "error", err)

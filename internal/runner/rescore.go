@@ -58,7 +58,7 @@ func (r *Runner) Rescore(ctx context.Context, id string, how Rescoring) (*report
 	if stored < old.Plan.Executions() {
 		stopped = "run " + old.ID + " was unfinished"
 	}
-	return r.finish(owner, stopped, nil)
+	return r.finish(owner, r.options.Telemetry.Begin(owner.Run), stopped, nil)
 }
 
 func checkRescoring(old *ledger.Run, about ledger.About, before []byte, source string) (*score.Scorer, error) {

@@ -49,13 +49,14 @@ func (r *Runner) Resume(ctx context.Context, id string, how Resumption) (*report
 	case missing+retries == 0 && owner.State == ledger.Finished:
 		return report.Build(owner.Run)
 	case missing+retries == 0:
-		return r.finish(owner, "", nil)
+		return r.finish(owner, r.options.Telemetry.Resume(owner.Run), "", nil)
 	}
 
 	s, err := r.reopen(owner)
 	if err != nil {
 		return nil, err
 	}
+	s.watch = r.options.Telemetry.Resume(owner.Run)
 	if retries > 0 {
 		// Errors are given up only once it is sure that the run can go on.
 		if _, err := r.Bus(); err != nil {
@@ -71,7 +72,7 @@ func (r *Runner) Resume(ctx context.Context, id string, how Resumption) (*report
 	}
 	owner.Settings.Budget, owner.FailFast = settings.Budget, false
 	stopped, err := r.execute(ctx, s)
-	return r.finish(owner, stopped, err)
+	return r.finish(owner, s.watch, stopped, err)
 }
 
 func remaining(run *ledger.Run, how Resumption) (missing, retries int64, err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/flipgate/flipgate/internal/bus"
 	"github.com/flipgate/flipgate/internal/coordinate"
 	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/telemetry"
 	"github.com/flipgate/flipgate/protocol"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	Log      *slog.Logger
 	// Status, if set, is told how each run stands, several times a second.
 	Status func(coordinate.Status)
+	// Telemetry, if set, traces and counts every run.
+	Telemetry *telemetry.Telemetry
 }
 
 // Runner runs suites, any number at once.

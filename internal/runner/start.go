@@ -61,11 +61,12 @@ func (r *Runner) Run(ctx context.Context, req Request) (*report.Report, error) {
 		return nil, err
 	}
 	defer owner.Release()
-	stopped, err := r.execute(ctx, session{owner: owner, spec: req.Settings.Target, holdout: req.holdout})
+	watch := r.options.Telemetry.Begin(owner.Run)
+	stopped, err := r.execute(ctx, session{owner: owner, spec: req.Settings.Target, holdout: req.holdout, watch: watch})
 	if usage.Is(err) {
 		return nil, errors.Join(err, owner.Discard())
 	}
-	return r.finish(owner, stopped, err)
+	return r.finish(owner, watch, stopped, err)
 }
 
 // create checks all that can be checked without a call, and stores the cases.
