@@ -39,6 +39,9 @@ func (l *Ledger) dropAbandoned() error {
 
 // Forget makes the executions that drop picks missing again, all or nothing.
 func (o *Owner) Forget(drop func(*record.Score) bool) error {
+	if err := o.Refresh(); err != nil { // its own commits count too
+		return err
+	}
 	err := o.ledger.write(func(tx *sql.Tx) error {
 		for shard, err := range o.Shards() {
 			if err != nil {

@@ -81,7 +81,8 @@ func migrate(db *sql.DB, migrations []string) error {
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
 	var failure *sqlite.Error
 	switch {
-	case errors.As(err, &failure) && failure.Code() == sqlite3.SQLITE_NOTADB, tables > 0 && application != applicationID:
+	case errors.As(err, &failure) && failure.Code() == sqlite3.SQLITE_NOTADB, version < 0,
+		application != applicationID && (tables > 0 || application != 0 || version != 0):
 		return usage.Errorf("not a flipgate ledger; choose another folder with --data")
 	case err != nil:
 		return err
