@@ -11,121 +11,161 @@ const (
 	// its worker is found in three losses, and nothing beside it takes the blame.
 	lostPieces = 64
 	aloneAfter = 2
+
+	// A choice is made among a sample, so that its cost does not grow with the fleet.
+	workerSample  = 8
+	segmentSample = 16
+
+	// lead bounds the waiting segments, as a multiple of the concurrency. It keeps a
+	// fast worker from running far ahead of its partners.
+	lead = 4
 )
-
-// fleet sums up the workers that take work.
-type fleet struct {
-	ids, slots int
-	hosts      map[string]bool
-}
-
-func survey(workers []*worker) fleet {
-	f, ids := fleet{hosts: map[string]bool{}}, map[string]bool{}
-	for _, w := range workers {
-		if w.Slots > 0 {
-			ids[w.ID], f.hosts[w.Host] = true, true
-			f.slots += w.Slots
-		}
-	}
-	f.ids = len(ids)
-	return f
-}
 
 // Place fills free slots, and returns the jobs to publish.
 func (c *Core) Place() []Job {
+	c.shelve()
 	var placed []Job
-	for c.unplaced > 0 && c.inFlight < c.cfg.Concurrency {
-		before := len(placed)
-		for _, w := range c.free() {
-			if c.inFlight == c.cfg.Concurrency {
-				break
-			}
+	for c.changed && c.hasRoom() {
+		c.changed = false
+		if c.inFlight == 0 || c.passed.len() <= workerSample {
+			c.wake(c.passed.len())
+		} else {
+			c.wake(2) // one event makes room for few; the loop goes on while they find work
+		}
+		for c.ready.len() > 0 && c.hasRoom() {
+			w := c.leastLoaded()
 			if s, replica := c.choose(w); s != nil {
 				placed = append(placed, c.assign(w, s, replica))
+			} else {
+				c.ready.set(w, false)
+				c.passed.set(w, true)
 			}
-		}
-		if len(placed) == before {
-			break
 		}
 	}
 	return placed
 }
 
-// free gives the workers with a slot free: the least loaded first, and equals in
-// a shuffled order, which spreads a case's repeats over them.
-func (c *Core) free() []*worker {
-	var free []*worker
-	for _, w := range c.workers {
-		if len(w.jobs) < w.Slots && (len(w.jobs) == 0 || !w.jobs[0].alone) {
-			free = append(free, w)
+func (c *Core) hasRoom() bool { return c.unplaced > 0 && c.inFlight < c.cfg.Concurrency }
+
+// review notes that w's slots or jobs have changed.
+func (c *Core) review(w *worker) {
+	c.ready.set(w, len(w.jobs) < w.Slots && (len(w.jobs) == 0 || !w.jobs[0].alone))
+	c.passed.set(w, false)
+	c.changed = true
+}
+
+// wake gives up to n of the workers that were passed over another try.
+func (c *Core) wake(n int) {
+	for _, w := range slices.Collect(c.passed.sample(c.random, n)) {
+		c.passed.set(w, false)
+		c.ready.set(w, true)
+	}
+}
+
+// leastLoaded picks among equals by lot, which spreads a case's repeats over them.
+func (c *Core) leastLoaded() (best *worker) {
+	equals := 0
+	for w := range c.ready.sample(c.random, workerSample) {
+		order := -1
+		if best != nil {
+			order = cmp.Compare(len(w.jobs)*best.Slots, len(best.jobs)*w.Slots)
+		}
+		if order < 0 {
+			best, equals = w, 1
+		} else if order == 0 {
+			if equals++; c.random.IntN(equals) == 0 {
+				best = w
+			}
 		}
 	}
-	c.random.Shuffle(len(free), func(i, j int) { free[i], free[j] = free[j], free[i] })
-	slices.SortStableFunc(free, func(a, b *worker) int { return cmp.Compare(len(a.jobs)*b.Slots, len(b.jobs)*a.Slots) })
-	return free
+	return best
 }
 
 // choose picks an empty seat for w, or none.
 func (c *Core) choose(w *worker) (*segment, int) {
-	s, replica := c.bestWaiting(w)
-	if s != nil && s.seats[replica].losses >= aloneAfter && len(w.jobs) > 0 {
-		return nil, 0 // w takes nothing more until it is idle and can take this
-	}
-	// With a few segments to choose from, workers that finish in step do not keep
-	// the same partners.
-	wantsChoice := c.cfg.Replicas > 1 && c.fleet.ids > c.cfg.Replicas && len(c.waiting) < min(c.fleet.ids, c.cfg.Concurrency)
-	if s != nil && (s.seats[replica].losses > 0 || !wantsChoice) {
+	if s, replica := c.mostLost(w); s != nil {
+		if s.seats[replica].losses >= aloneAfter && !c.fitToBeAlone(w) {
+			return nil, 0 // w takes nothing more until it can take this
+		}
 		return s, replica
 	}
-	// The bound keeps a fast worker from running far ahead of its partners.
-	if c.next == c.cfg.Steps || len(c.waiting) >= 4*c.cfg.Concurrency || c.wouldStraggle(w) {
-		return s, replica
-	}
-	return c.extend(min(c.next+c.size(w), c.cfg.Steps)), 0
-}
-
-// bestWaiting finds the most often lost of the empty seats that w may take. It
-// starts anywhere, and of a long queue looks only at the first that will do.
-func (c *Core) bestWaiting(w *worker) (best *segment, replica int) {
-	const enough = 256
-	if len(c.waiting) == 0 {
+	straggles := c.wouldStraggle(w)
+	if straggles && c.cfg.Replicas == 1 {
 		return nil, 0
 	}
-	start := c.random.IntN(len(c.waiting))
-	for i := 0; i < len(c.waiting) && (best == nil || i < enough); i++ {
-		s := c.waiting[(start+i)%len(c.waiting)]
+	s := c.anyWaiting(w)
+	if !straggles && (s == nil || c.wantsChoice()) {
+		s = cmp.Or(c.advance(w), s)
+	}
+	if s == nil {
+		return nil, 0
+	}
+	return s, slices.IndexFunc(s.seats, func(seat seat) bool { return seat.empty() })
+}
+
+// rotates reports whether replicas can be paired in more than one way.
+func (c *Core) rotates() bool { return c.cfg.Replicas > 1 && c.fleet.ids() > c.cfg.Replicas }
+
+// wantsChoice says whether to open a segment although one waits. A few to choose
+// from, and a lot for who opens them, keep workers that finish in step from
+// keeping their partners.
+func (c *Core) wantsChoice() bool {
+	return c.rotates() && c.waiting.len() <= c.random.IntN(2*min(c.fleet.ids(), c.cfg.Concurrency))
+}
+
+// fitToBeAlone reports whether w's death would say something of the one execution
+// that it is given: it runs nothing else, and was alive a moment ago.
+func (c *Core) fitToBeAlone(w *worker) bool {
+	return len(w.jobs) == 0 && !w.lingering && c.tick-w.heard <= 1
+}
+
+// reach is how many segments a worker looks at. With nothing in flight that is
+// all of them, so that a run never stands still for an unlucky sample.
+func (c *Core) reach() int {
+	if c.inFlight == 0 {
+		return c.waiting.len()
+	}
+	return segmentSample
+}
+
+// mostLost finds the most often lost of the empty seats that w may take.
+func (c *Core) mostLost(w *worker) (best *segment, replica int) {
+	most := 0
+	for s := range c.lost.sample(c.random, c.reach()) {
 		for r := range s.seats {
-			if s.seats[r].empty() && (best == nil || s.seats[r].losses > best.seats[replica].losses) && c.mayTake(w, s) {
-				best, replica = s, r
+			if seat := &s.seats[r]; seat.empty() && seat.losses > most && c.fleet.mayTake(w.Worker, s) {
+				best, replica, most = s, r, seat.losses
 			}
 		}
 	}
 	return best, replica
 }
 
-// mayTake keeps replicas on distinct workers, and on distinct hosts while the
-// fleet has a host that the segment has not used.
-func (c *Core) mayTake(w *worker, s *segment) bool {
-	var used []string
-	for i := range s.seats {
-		switch seat := &s.seats[i]; {
-		case seat.empty():
-		case seat.id == w.ID:
-			return false
-		case c.fleet.hosts[seat.host] && !slices.Contains(used, seat.host):
-			used = append(used, seat.host)
+// anyWaiting finds a segment that w may take, among those that were never lost.
+func (c *Core) anyWaiting(w *worker) *segment {
+	for s := range c.waiting.sample(c.random, c.reach()) {
+		if !s.wasLost() && c.fleet.mayTake(w.Worker, s) {
+			return s
 		}
 	}
-	if !slices.Contains(used, w.Host) {
-		return true
-	}
-	return len(used) == len(c.fleet.hosts) || !slices.ContainsFunc(c.workers, func(other *worker) bool {
-		return other.Slots > 0 && !slices.Contains(used, other.Host) && !s.has(other.ID)
-	})
+	return nil
 }
 
-func (s *segment) has(id string) bool {
-	return slices.ContainsFunc(s.seats, func(seat seat) bool { return !seat.empty() && seat.id == id })
+// advance brings more of the plan into play, until there is a segment for w.
+func (c *Core) advance(w *worker) *segment {
+	for c.waiting.len() < lead*c.cfg.Concurrency {
+		if len(c.shelf) == 0 {
+			if c.next == c.cfg.Steps {
+				break
+			}
+			return c.extend(min(c.next+c.size(w), c.cfg.Steps))
+		}
+		c.changed = true // if it is not for w, it is for another
+		if s := c.unshelve(); c.fleet.mayTake(w.Worker, s) {
+			return s
+		}
+	}
+	return nil
 }
 
 // assign places as much of an empty seat on w as suits them both.
@@ -137,7 +177,7 @@ func (c *Core) assign(w *worker, s *segment, replica int) Job {
 		size = 1
 	case seat.losses > 0:
 		size = min(size, seat.most)
-	case s.Len() <= 2*size:
+	case s.Len() <= min(2*size, c.cfg.MaxShard):
 		size = s.Len() // near enough: a sliver left over would cost a job of its own
 	}
 	c.cut(s.From + min(size, s.Len()))
@@ -149,5 +189,6 @@ func (c *Core) assign(w *worker, s *segment, replica int) Job {
 	c.inFlight++
 	c.pace += j.pace
 	c.place(s, j)
+	c.review(w)
 	return j.Job
 }

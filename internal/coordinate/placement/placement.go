@@ -21,6 +21,9 @@ const (
 	// leaveWithin is the number of ticks that the results of a worker who has left
 	// get to arrive.
 	leaveWithin = 2
+	// remembered is how many written-off jobs are kept beyond the concurrency. The
+	// result of an older one is ignored, which costs only the work.
+	remembered = 1024
 )
 
 // Config is the size of a run.
@@ -60,8 +63,10 @@ type worker struct {
 	jobs    []*job
 	heard   int // the tick of its last heartbeat
 	leaving bool
-	pace    float64 // executions a second on one slot; 0 until known
-	proven  int64   // the largest shard that it has finished
+	// lingering is set while it holds a job that was written off.
+	lingering bool
+	pace      float64 // executions a second on one slot; 0 until known
+	proven    int64   // the largest shard that it has finished
 }
 
 type job struct {
@@ -82,11 +87,16 @@ type Core struct {
 	byName  map[string]*worker
 	fleet   fleet
 
+	// A worker with a slot free is ready, or passed if there was nothing for it.
+	ready, passed bag[*worker]
+	changed       bool // since Place last looked
+
 	// jobs also keeps those written off, because their results may yet come.
-	jobs     map[uint64]*job
-	nextJob  uint64
-	inFlight int
-	pace     float64 // executions a second of the jobs in flight
+	jobs       map[uint64]*job
+	writtenOff []uint64 // oldest first
+	nextJob    uint64
+	inFlight   int
+	pace       float64 // executions a second of the jobs in flight
 
 	window
 }
@@ -98,6 +108,7 @@ func New(cfg Config) *Core {
 		cfg:     cfg,
 		random:  rand.New(rand.NewPCG(cfg.Seed, 0)),
 		byName:  map[string]*worker{},
+		fleet:   fleet{onHost: map[string]int{}, hostsOf: map[string][]string{}},
 		jobs:    map[uint64]*job{},
 		nextJob: cfg.Seed,
 		window:  window{replicas: cfg.Replicas, missing: executions, unplaced: executions},
@@ -111,10 +122,10 @@ func (c *Core) Missing() int64 { return c.missing }
 func (c *Core) InFlight() int { return c.inFlight }
 
 // Workers is the number of distinct workers that take work.
-func (c *Core) Workers() int { return c.fleet.ids }
+func (c *Core) Workers() int { return c.fleet.ids() }
 
 // Restore marks executions as done by an earlier owner of the run. Calls come
-// before any other, and are quickest in order of steps.
+// before any other, in order of their first steps.
 func (c *Core) Restore(replica int, steps Range, by Worker) {
 	c.finish(replica, steps, by)
 }
@@ -132,28 +143,47 @@ func (c *Core) Seen(seen Worker, held []uint64) (busy bool) {
 		return false
 	}
 	if w.Worker != seen {
-		w.Worker = seen
-		c.fleet = survey(c.workers)
+		c.describe(w, seen)
 	}
-	w.heard = c.tick
+	wasFit := c.fitToBeAlone(w)
+	w.heard, w.lingering = c.tick, false
 	for _, id := range held {
-		if j := c.jobs[id]; j != nil && j.on == w {
+		if j := c.jobs[id]; j != nil && j.Worker.Incarnation == w.Incarnation {
 			j.heard, busy = c.tick, true
+			w.lingering = w.lingering || j.on == nil
 		}
+	}
+	if !wasFit && c.fitToBeAlone(w) {
+		c.review(w)
 	}
 	for _, j := range slices.Clone(w.jobs) {
 		if c.tick-j.heard > strayAfter {
-			c.release(j)
+			c.writeOff(j)
 		}
 	}
 	return busy
 }
 
+// describe changes what is known of a worker.
+func (c *Core) describe(w *worker, as Worker) {
+	c.fleet.remove(w.Worker)
+	c.fleet.add(as)
+	w.Worker = as
+	c.review(w)
+}
+
+// retire gives a worker no more work.
+func (c *Core) retire(w *worker) {
+	as := w.Worker
+	as.Slots = 0
+	c.describe(w, as)
+}
+
 // Left notes that a worker has gone of its own will. No case is blamed for that.
 func (c *Core) Left(incarnation string) {
 	if w := c.byName[incarnation]; w != nil && !w.leaving {
-		w.leaving, w.Slots, w.heard = true, 0, c.tick-deadAfter+leaveWithin
-		c.fleet = survey(c.workers)
+		w.leaving, w.heard = true, c.tick-deadAfter+leaveWithin
+		c.retire(w)
 	}
 }
 
@@ -161,7 +191,6 @@ func (c *Core) Left(incarnation string) {
 // have now been lost three times. Those count as done: the caller records them as errors.
 func (c *Core) Tick() (dead []Worker, abandoned []Job) {
 	c.tick++
-	before := len(c.workers)
 	c.workers = slices.DeleteFunc(c.workers, func(w *worker) bool {
 		if c.tick-w.heard < deadAfter {
 			return false
@@ -170,17 +199,17 @@ func (c *Core) Tick() (dead []Worker, abandoned []Job) {
 		if !w.leaving {
 			dead = append(dead, w.Worker)
 		}
+		c.retire(w)
 		for _, j := range slices.Clone(w.jobs) {
 			if !w.leaving && c.blame(j) {
 				abandoned = append(abandoned, j.Job)
 			}
-			c.release(j)
+			c.writeOff(j)
 		}
 		return true
 	})
-	if len(c.workers) != before {
-		c.fleet = survey(c.workers)
-	}
+	c.wake(c.passed.len())
+	c.changed = true
 	return dead, abandoned
 }
 
@@ -212,10 +241,20 @@ func (c *Core) Done(id uint64, n int64, took time.Duration) []Range {
 // release frees a job's slot, and offers again whatever of it has no result.
 func (c *Core) release(j *job) {
 	j.on.jobs = slices.DeleteFunc(j.on.jobs, func(other *job) bool { return other == j })
+	c.review(j.on)
 	j.on = nil
 	c.inFlight--
 	c.pace -= j.pace
 	c.unplace(j)
+}
+
+// writeOff releases a job that has not returned.
+func (c *Core) writeOff(j *job) {
+	c.release(j)
+	if c.writtenOff = append(c.writtenOff, j.ID); len(c.writtenOff) > remembered+c.cfg.Concurrency {
+		delete(c.jobs, c.writtenOff[0])
+		c.writtenOff = c.writtenOff[1:]
+	}
 }
 
 // blame counts a loss against a dead worker's job. At the third, which befalls one

@@ -8,6 +8,9 @@ const (
 	// growth bounds a shard by the largest that its worker has finished, since a
 	// few quick calls say little about the next.
 	growth = 4
+	// pairings is how many shards a replica has at least, where partners rotate. Each
+	// is one piece of evidence on which worker differs, however long it is.
+	pairings = 200
 )
 
 // learn takes in how long a worker took for n executions.
@@ -36,6 +39,9 @@ func (c *Core) size(w *worker) int64 {
 		return 1
 	}
 	size := int64(w.pace * min(shardSeconds, c.secondsLeft(w)/2))
+	if c.rotates() {
+		size = min(size, c.cfg.Steps/pairings)
+	}
 	return max(1, min(size, growth*w.proven, c.cfg.MaxShard))
 }
 

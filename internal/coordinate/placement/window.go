@@ -11,8 +11,14 @@ import (
 type window struct {
 	replicas int
 	next     int64
-	open     []*segment // by step
-	waiting  []*segment // those with an empty seat, in no order
+	open     []*segment    // by step
+	waiting  bag[*segment] // those with an empty seat
+	lost     bag[*segment] // those with an empty seat that a worker died with
+
+	// shelf holds the gaps that an earlier owner left, by step. There may be very
+	// many, so they come into play one at a time, before any untouched step.
+	shelf   []*segment
+	shelved bool
 
 	missing  int64 // executions with no result
 	unplaced int64 // executions with no result and in no job
@@ -22,7 +28,6 @@ type window struct {
 type segment struct {
 	Range
 	seats []seat // by replica
-	queue int    // its place in window.waiting, or -1
 }
 
 // seat is one replica of a segment: empty, held by a job, or done.
@@ -38,8 +43,24 @@ func (s *seat) empty() bool { return !s.done && s.job == nil }
 
 // extend brings the steps up to end into play, as one segment.
 func (w *window) extend(end int64) *segment {
-	s := &segment{Range: Range{w.next, end}, seats: make([]seat, w.replicas), queue: -1}
+	s := &segment{Range: Range{w.next, end}, seats: make([]seat, w.replicas)}
 	w.open, w.next = append(w.open, s), end
+	w.requeue(s)
+	return s
+}
+
+// shelve ends the restoring. Only its first call does anything.
+func (w *window) shelve() {
+	if !w.shelved {
+		w.shelf, w.shelved = w.open, true
+		w.open, w.waiting = nil, bag[*segment]{}
+	}
+}
+
+func (w *window) unshelve() *segment {
+	s := w.shelf[0]
+	w.shelf[0], w.shelf = nil, w.shelf[1:]
+	w.open = append(w.open, s)
 	w.requeue(s)
 	return s
 }
@@ -57,7 +78,7 @@ func (w *window) cut(step int64) {
 		return
 	}
 	s := w.open[i]
-	rest := &segment{Range: Range{step, s.To}, seats: slices.Clone(s.seats), queue: -1}
+	rest := &segment{Range: Range{step, s.To}, seats: slices.Clone(s.seats)}
 	s.To = step
 	w.open = slices.Insert(w.open, i+1, rest)
 	w.requeue(rest)
@@ -73,18 +94,10 @@ func (w *window) within(r Range) []*segment {
 	return w.open[from:to]
 }
 
-// requeue puts s in or out of waiting, as its seats now require.
+// requeue puts s in or out of waiting and lost, as its seats now require.
 func (w *window) requeue(s *segment) {
-	waits := slices.ContainsFunc(s.seats, func(seat seat) bool { return seat.empty() })
-	switch {
-	case waits && s.queue < 0:
-		s.queue = len(w.waiting)
-		w.waiting = append(w.waiting, s)
-	case !waits && s.queue >= 0:
-		last := w.waiting[len(w.waiting)-1]
-		w.waiting[s.queue], last.queue = last, s.queue
-		w.waiting, s.queue = w.waiting[:len(w.waiting)-1], -1
-	}
+	w.waiting.set(s, slices.ContainsFunc(s.seats, func(seat seat) bool { return seat.empty() }))
+	w.lost.set(s, s.wasLost())
 }
 
 // place gives a job its seat in s.
@@ -138,6 +151,10 @@ func (w *window) finish(replica int, r Range, by Worker) (counted []Range) {
 	unfinished := slices.DeleteFunc(segments, (*segment).done)
 	w.open = slices.Delete(w.open, first+len(unfinished), first+len(segments))
 	return counted
+}
+
+func (s *segment) wasLost() bool {
+	return slices.ContainsFunc(s.seats, func(seat seat) bool { return seat.empty() && seat.losses > 0 })
 }
 
 func (s *segment) done() bool {

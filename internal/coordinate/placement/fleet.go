@@ -1,0 +1,69 @@
+package placement
+
+import "slices"
+
+// fleet sums up the workers that take work.
+type fleet struct {
+	size, slots int
+	onHost      map[string]int
+	hostsOf     map[string][]string // by id, a host for each incarnation
+}
+
+func (f *fleet) ids() int { return len(f.hostsOf) }
+
+func (f *fleet) add(w Worker) {
+	if w.Slots <= 0 {
+		return
+	}
+	f.size++
+	f.slots += w.Slots
+	f.onHost[w.Host]++
+	f.hostsOf[w.ID] = append(f.hostsOf[w.ID], w.Host)
+}
+
+func (f *fleet) remove(w Worker) {
+	if w.Slots <= 0 {
+		return
+	}
+	f.size--
+	f.slots -= w.Slots
+	if f.onHost[w.Host]--; f.onHost[w.Host] == 0 {
+		delete(f.onHost, w.Host)
+	}
+	hosts := f.hostsOf[w.ID]
+	i := slices.Index(hosts, w.Host)
+	if f.hostsOf[w.ID] = slices.Delete(hosts, i, i+1); len(hosts) == 1 {
+		delete(f.hostsOf, w.ID)
+	}
+}
+
+// mayTake keeps replicas on distinct workers, and on distinct hosts while some
+// worker could bring the segment a new one.
+func (f *fleet) mayTake(w Worker, s *segment) bool {
+	used := make([]string, 0, 4)
+	for i := range s.seats {
+		switch seat := &s.seats[i]; {
+		case seat.empty():
+		case seat.id == w.ID:
+			return false
+		case !slices.Contains(used, seat.host):
+			used = append(used, seat.host)
+		}
+	}
+	if !slices.Contains(used, w.Host) {
+		return true
+	}
+	elsewhere := f.size
+	for _, host := range used {
+		elsewhere -= f.onHost[host]
+	}
+	// A worker that came back on another host is no use to a segment that it has sat in.
+	for i := range s.seats {
+		for _, host := range f.hostsOf[s.seats[i].id] {
+			if !slices.Contains(used, host) {
+				elsewhere--
+			}
+		}
+	}
+	return elsewhere <= 0
+}
