@@ -66,6 +66,7 @@ SIGTERM or Ctrl-C drains it: it finishes the calls in flight and leaves.`,
 	flags.IntVar(&cfg.Slots, "slots", 8, "calls at once")
 	flags.StringArrayVar(&suites, "suite", nil, "serve the target of this suite `file`; repeatable")
 	flags.BoolVar(&cfg.TrustJobs, "trust-jobs", false, "serve any target that a job defines")
+	flags.BoolVar(&nats.given.Restricted, "restricted", false, "leave making and purging streams to coordinators, for a NATS user who may do neither")
 	nats.register(cmd)
 	observed.register(cmd)
 	return cmd

@@ -39,6 +39,8 @@ type Bus struct {
 	log      *slog.Logger
 	redact   *strings.Replacer
 
+	restricted bool
+
 	mu          sync.Mutex
 	reconnected chan struct{} // closed and replaced at each reconnection
 	warned      map[string]time.Time
@@ -52,7 +54,7 @@ func Open(cfg Config, log *slog.Logger) (*Bus, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err
 	}
-	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), reconnected: make(chan struct{}), warned: map[string]time.Time{}}
+	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), restricted: cfg.Restricted, reconnected: make(chan struct{}), warned: map[string]time.Time{}}
 	options, err := cfg.credentials()
 	if err != nil {
 		return nil, err

@@ -33,8 +33,14 @@ func deleteConsumer(ctx context.Context, stream jetstream.Stream, name string) e
 	return nil
 }
 
-func (b *Bus) eachPayload(ctx context.Context, visit func(store jetstream.ObjectStore, lease, name string) error) error {
-	store, err := b.objects(ctx, false)
+type payloadVisitor func(store jetstream.ObjectStore, lease, name string) error
+
+func (b *Bus) eachPayload(ctx context.Context, visit payloadVisitor) error {
+	return errors.Join(b.eachPayloadOf(ctx, Jobs, visit), b.eachPayloadOf(ctx, Results, visit))
+}
+
+func (b *Bus) eachPayloadOf(ctx context.Context, queue Queue, visit payloadVisitor) error {
+	store, err := b.objects(ctx, queue, false)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		return nil
 	}
@@ -55,6 +61,9 @@ func (b *Bus) eachPayload(ctx context.Context, visit func(store jetstream.Object
 // ClearAbandoned removes what runs have left behind whose leases have lapsed. If
 // such a run's coordinator was only cut off, it publishes again what it lacks.
 func (b *Bus) ClearAbandoned(ctx context.Context) error {
+	if b.restricted {
+		return nil
+	}
 	leases := map[string]bool{}
 	err := b.with(ctx, func(*stores) error {
 		for _, queue := range []Queue{Jobs, Results} {

@@ -28,6 +28,9 @@ type Config struct {
 	// Worker puts replies on inboxes of their own, so that permissions can keep a
 	// worker from reading a coordinator's.
 	Worker bool
+	// Restricted leaves making and purging streams to coordinators, for a worker
+	// whose NATS user may do neither.
+	Restricted bool
 	// Patient makes Open succeed, and go on trying, while the server is away.
 	Patient bool
 }

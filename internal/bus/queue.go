@@ -39,7 +39,7 @@ func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value an
 		const headerRoom = 1024
 		if int64(len(data)) > b.conn.MaxPayload()-headerRoom {
 			name := leaseOf(subject) + "/" + NewName()
-			if err := b.upload(ctx, name, data); err != nil {
+			if err := b.upload(ctx, b.queueOf(subject), name, data); err != nil {
 				return err
 			}
 			msg.Data, msg.Header[payloadHeader] = nil, []string{name}
@@ -53,10 +53,17 @@ func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value an
 
 func leaseOf(subject string) string { return subject[strings.LastIndex(subject, ".")+1:] }
 
-func (b *Bus) upload(ctx context.Context, name string, data []byte) error {
+func (b *Bus) queueOf(subject string) Queue {
+	if strings.HasPrefix(subject, b.Names.Results("")) {
+		return Results
+	}
+	return Jobs
+}
+
+func (b *Bus) upload(ctx context.Context, queue Queue, name string, data []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTime)
 	defer cancel()
-	store, err := b.objects(ctx, true)
+	store, err := b.objects(ctx, queue, true)
 	if err == nil {
 		_, err = store.PutBytes(ctx, name, data)
 	}
@@ -141,7 +148,7 @@ func (m *Message) download(ctx context.Context, name string) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTime)
 	defer cancel()
-	store, err := m.bus.objects(ctx, false)
+	store, err := m.objects(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +164,10 @@ func (m *Message) download(ctx context.Context, name string) ([]byte, error) {
 	return data, err
 }
 
+func (m *Message) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+	return m.bus.objects(ctx, m.bus.queueOf(m.msg.Subject()), false)
+}
+
 // InProgress keeps the message from being delivered again.
 func (m *Message) InProgress() { _ = m.msg.InProgress() }
 
@@ -164,8 +175,8 @@ func (m *Message) InProgress() { _ = m.msg.InProgress() }
 // comes again, which every receiver is ready for.
 func (m *Message) Ack(ctx context.Context) {
 	_ = m.msg.Ack()
-	if name := m.msg.Headers().Get(payloadHeader); strings.HasPrefix(name, m.Lease()+"/") {
-		if store, err := m.bus.objects(ctx, false); err == nil {
+	if name := m.msg.Headers().Get(payloadHeader); strings.HasPrefix(name, m.Lease()+"/") && !m.bus.restricted {
+		if store, err := m.objects(ctx); err == nil {
 			_ = store.Delete(ctx, name)
 		}
 	}

@@ -82,6 +82,11 @@ func (b *Bus) ensure(ctx context.Context) (*stores, error) {
 			return nil, err
 		}
 	}
+	if b.embedded == nil && !b.restricted { // for the workers that cannot make it
+		if _, err := b.objects(ctx, Results, true); err != nil {
+			return nil, err
+		}
+	}
 	b.stores = s
 	return s, nil
 }
@@ -112,14 +117,16 @@ func (b *Bus) Bucket(ctx context.Context, what string, ttl time.Duration) (jetst
 	})
 }
 
-// objects opens the store of oversized payloads, which is made at its first use.
-func (b *Bus) objects(ctx context.Context, create bool) (jetstream.ObjectStore, error) {
-	store, err := b.js.ObjectStore(ctx, b.StoreName("payloads"))
+// objects opens the store of a queue's oversized payloads. Each queue has its own,
+// so that permissions can keep a worker from writing jobs and reading results.
+func (b *Bus) objects(ctx context.Context, queue Queue, create bool) (jetstream.ObjectStore, error) {
+	name := b.StoreName(string(queue) + "_payloads")
+	store, err := b.js.ObjectStore(ctx, name)
 	if !create || !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return store, err
 	}
 	return replicated(b, func(replicas int) (jetstream.ObjectStore, error) {
-		return b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: b.StoreName("payloads"), TTL: maxAge, Replicas: replicas})
+		return b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: maxAge, Replicas: replicas})
 	})
 }
 
@@ -134,6 +141,9 @@ func (b *Bus) storage() jetstream.StorageType {
 // replicated makes a store on three servers of a cluster, or on as many as it has.
 func replicated[T any](b *Bus, create func(replicas int) (T, error)) (T, error) {
 	const noPeers jetstream.ErrorCode = 10005
+	if b.restricted {
+		return *new(T), errors.New("no coordinator has made this namespace's streams yet; start 'flipgate serve' or a run")
+	}
 	if b.conn.ConnectedClusterName() == "" {
 		return create(1)
 	}
