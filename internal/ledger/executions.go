@@ -98,8 +98,9 @@ func (r *Run) Executions(withReplies bool) iter.Seq2[*record.Execution, error] {
 func (r *Run) mergeReplicas(withReplies bool, yield func(*record.Execution, error) bool) error {
 	cursors := make([]cursor, r.Plan.Replicas)
 	for replica := range cursors {
+		//nolint:rowserrcheck // nextShard checks
 		rows, err := r.ledger.db.Query(`SELECT `+blobColumns(withReplies)+` FROM shards
-			WHERE run = ? AND replica = ? AND id <= ? ORDER BY from_step`, r.seq, replica, r.lastShard) //nolint:rowserrcheck // nextShard checks
+			WHERE run = ? AND replica = ? AND id <= ? ORDER BY from_step`, r.seq, replica, r.lastShard)
 		if err != nil {
 			return err
 		}
