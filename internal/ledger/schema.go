@@ -72,6 +72,22 @@ CREATE TABLE tallies ( -- a cache, good while the run has just the shards that i
 	shards     INTEGER NOT NULL,
 	tally      BLOB NOT NULL
 ) STRICT;
+
+CREATE TABLE sweeps (
+	name  TEXT PRIMARY KEY,
+	state TEXT NOT NULL -- where its schedule stands, as JSON
+) STRICT;
+
+CREATE TABLE notices ( -- notifications that are not yet delivered
+	seq    INTEGER PRIMARY KEY AUTOINCREMENT,
+	sweep  TEXT NOT NULL,
+	hook   TEXT NOT NULL, -- which of the sweep's hooks; never its address
+	id     TEXT NOT NULL,
+	event  TEXT NOT NULL,
+	queued INTEGER NOT NULL, -- Unix seconds
+	body   BLOB NOT NULL
+) STRICT;
+CREATE INDEX notices_by_hook ON notices (sweep, hook, seq);
 `}
 
 // migrate brings the schema up to date, and writes nothing to a file that it refuses.
