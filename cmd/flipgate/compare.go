@@ -28,22 +28,25 @@ The exit code is the verdict of B's max_regressions or significance check.`,
 			if err := output.check(args...); err != nil {
 				return err
 			}
-			before, _, err := a.baselineOf(args[0])
+			before, err := a.sideOf(args[0])
 			if err != nil {
 				return err
 			}
-			after, checks, err := a.baselineOf(args[1])
+			after, err := a.sideOf(args[1])
 			if err != nil {
 				return err
 			}
 			if maxRegressions != "" || significance != "" {
-				if checks, err = regressionCheck(maxRegressions, significance); err != nil {
+				if after.checks, err = regressionCheck(maxRegressions, significance); err != nil {
 					return err
 				}
 			}
-			comparison, err := report.Compare(before, after, checks)
+			comparison, err := report.Compare(before.file, after.file, after.checks)
 			if err != nil {
 				return err
+			}
+			if before.sealed || after.sealed {
+				comparison.Seal()
 			}
 			if err := a.emit(&output, comparison); err != nil {
 				return err
@@ -57,24 +60,33 @@ The exit code is the verdict of B's max_regressions or significance check.`,
 	return cmd
 }
 
-// baselineOf reads a baseline file or, failing a file of that name, a run and its gate.
-func (a *app) baselineOf(name string) (file *baseline.File, checks gate.Config, err error) {
+// side is one of the two things compared. A file has the default gate.
+type side struct {
+	file   *baseline.File
+	checks gate.Config
+	sealed bool
+}
+
+// sideOf reads a baseline file or, failing a file of that name, a run.
+func (a *app) sideOf(name string) (s side, err error) {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() && name != "last" {
 		text, err := readBaseline(name)
 		if err == nil {
-			file, err = baseline.Parse(name, text)
+			s.file, err = baseline.Parse(name, text)
 		}
-		return file, checks, err
+		return s, err
 	}
 	if !ledger.Exists(a.data) {
-		return nil, checks, usage.Errorf("%s: no such file, and no runs in %s; name a baseline file or a run", name, a.data)
+		return s, usage.Errorf("%s: no such file, and no runs in %s; name a baseline file or a run", name, a.data)
 	}
 	err = a.withRun(name, func(run *ledger.Run) (err error) {
-		checks = run.Settings.Gate
-		file, err = runner.Baseline(run)
+		s.checks, s.sealed = run.Settings.Gate, run.Sealed
+		if s.file, err = runner.Baseline(run); err == nil {
+			s.file.Name = run.ID
+		}
 		return err
 	})
-	return file, checks, err
+	return s, err
 }
 
 func regressionCheck(maxRegressions, significance string) (checks gate.Config, err error) {

@@ -76,6 +76,8 @@ func (f *fleetFlags) options(data string) (runner.Options, error) {
 		o.Workers = runner.DefaultWorkers
 	case f.workers < 0 || f.workers > mostWorkers:
 		return o, usage.Errorf("--workers %d is out of range; use 0 to %d", f.workers, mostWorkers)
+	case f.workers == 0 && o.NATS.URL == "" && o.NATS.Listen == "":
+		return o, usage.Errorf("--workers 0 leaves nobody to run anything; let workers join with --listen, or use a fleet with --nats")
 	}
 	if f.wait < 0 {
 		return o, usage.Errorf("--wait %s is negative; use a duration such as 30s", f.wait)

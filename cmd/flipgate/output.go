@@ -34,6 +34,7 @@ type outputFlags struct {
 	format  string
 	files   []string
 	offered []string
+	sealed  bool            // the run shows only counts
 	formats []report.Format // stdout's, then each file's; set by check
 }
 
@@ -67,6 +68,9 @@ func (o *outputFlags) check(inputs ...string) error {
 		if !slices.Contains(o.offered, string(format)) {
 			return usage.Errorf("there is no %s form of this report; use one of %s", format, strings.Join(o.offered, ", "))
 		}
+		if err := format.Allowed(o.sealed); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -96,7 +100,7 @@ func checkWritable(path string, inputs ...string) error {
 
 // emit writes the files first, since a closed pipe on stdout ends the process.
 func (a *app) emit(o *outputFlags, p printable) error {
-	style := report.Style{Width: 100}
+	style := report.Style{}
 	if a.data != defaultData && a.data != os.Getenv("FLIPGATE_DATA") {
 		style.Flags = " --data " + plain.Shell(a.data)
 	}
@@ -149,8 +153,6 @@ func writeFile(path string, write func(io.Writer) error) error {
 
 // checkFor is check for a report on a recorded run.
 func (o *outputFlags) checkFor(run *ledger.Run) error {
-	if run.Sealed {
-		o.offered = countsOnly
-	}
+	o.sealed = run.Sealed
 	return o.check(append(run.Files, run.BaselineName)...)
 }

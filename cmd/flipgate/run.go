@@ -114,9 +114,7 @@ func (f *runFlags) override(cmd *cobra.Command, s *suite.Settings) error {
 }
 
 func (a *app) runSuite(ctx context.Context, s *suite.Suite, f *runFlags) error {
-	if len(s.SealedFiles()) > 0 {
-		f.output.offered = countsOnly
-	}
+	f.output.sealed = len(s.SealedFiles()) > 0
 	if err := f.output.check(append(s.Files(), f.baseline)...); err != nil {
 		return err
 	}
@@ -140,9 +138,6 @@ func (a *app) runSuite(ctx context.Context, s *suite.Suite, f *runFlags) error {
 		return a.emitReport(&f.output, rep)
 	})
 }
-
-// countsOnly are the formats that a sealed run has.
-var countsOnly = []string{"text", "json", "junit", "markdown", "html"}
 
 func readBaseline(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)

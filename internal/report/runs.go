@@ -27,9 +27,12 @@ type Listing struct {
 // ListingOf gives a run as lists show it.
 func ListingOf(s ledger.Summary) Listing {
 	l := Listing{Run: s.ID, State: s.State, Suite: suiteOf(&s.About), Started: s.Started, Ended: s.Ended, Partial: s.Partial, Sweep: s.Sweep}
-	// A resumed run may still carry the note of its last owner.
-	if s.Verdict != "" && (s.State == ledger.Finished || s.State == ledger.Stopped) {
+	// A run that is going on has counts, but no verdict yet.
+	if s.Verdict != "" {
 		l.Verdict, l.Counts, l.Flips = s.Verdict, &Counts{s.Plan.Cases, s.Plan.Executions(), s.Counts}, &s.Flips
+	}
+	if s.State == ledger.Running {
+		l.Verdict = ""
 	}
 	return l
 }

@@ -177,17 +177,8 @@ func (r *Runner) finish(owner *ledger.Owner, watch *telemetry.Session, stopped s
 	}
 	watch.End(owner.Run, rep.Verdict)
 	// Both only save later commands some work.
-	if err := errors.Join(owner.CacheTally(), owner.Note(brief(owner.Run, rep.Verdict))); err != nil {
+	if err := errors.Join(owner.CacheTally(), owner.Note(rep.Brief())); err != nil {
 		r.options.Log.Warn("cannot store the run's summary", "error", err)
 	}
 	return rep, nil
-}
-
-// brief is for a run whose verdict has been worked out, and so its tally.
-func brief(run *ledger.Run, verdict protocol.Verdict) ledger.Brief {
-	t, err := run.Tally()
-	if err != nil {
-		return ledger.Brief{}
-	}
-	return ledger.Brief{Verdict: verdict, Counts: t.Counts, Flips: t.Flips}
 }

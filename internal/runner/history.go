@@ -24,7 +24,11 @@ func History(l *ledger.Ledger, q ledger.Query) ([]ledger.Summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		runs[i].Brief = brief(run, verdict)
+		t, err := run.Tally()
+		if err != nil {
+			return nil, err
+		}
+		runs[i].Brief = ledger.Brief{Verdict: verdict, Counts: t.Counts, Flips: t.Flips}
 	}
 	return runs, err
 }

@@ -5,6 +5,7 @@ package usage
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -32,7 +33,7 @@ func Suggest(word string, known []string) string {
 	const listed = 24
 	nearest, least := "", len(word)/2+1
 	for _, k := range known {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(k)); d < least {
+		if d := distance(strings.ToLower(word), strings.ToLower(k)); d < least {
 			nearest, least = k, d
 		}
 	}
@@ -45,4 +46,13 @@ func Suggest(word string, known []string) string {
 		return fmt.Sprintf("use one of %s and %d more", strings.Join(known[:listed], ", "), len(known)-listed)
 	}
 	return "use one of " + strings.Join(known, ", ")
+}
+
+// distance counts edits, with letters typed in the wrong order as one.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
 }
