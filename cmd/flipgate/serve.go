@@ -1,0 +1,214 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flipgate/flipgate/internal/bus"
+	"github.com/flipgate/flipgate/internal/coordinate"
+	"github.com/flipgate/flipgate/internal/roster"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/sweep"
+	"github.com/flipgate/flipgate/internal/telemetry"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/web"
+)
+
+type serveFlags struct {
+	fleet  fleetFlags
+	sweeps string
+	pages  web.Config
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run scheduled sweeps, and serve the web pages",
+		Long: `Serve the web pages and the JSON API, and run the suites of a sweeps file on
+their schedules:
+
+  sweeps:
+    - name: nightly
+      suite: judge.yaml
+      schedule: "0 2 * * *"
+      timezone: Europe/Berlin
+      baseline: last-pass
+      notify: [{url: "${HOOK_URL}", format: slack}]
+      keep: 90d
+
+SIGTERM or Ctrl-C stops it. The next start resumes a sweep that was running.`,
+		Example: `  flipgate serve
+  flipgate serve --sweeps sweeps.yaml
+  flipgate serve --sweeps sweeps.yaml --nats nats://127.0.0.1:4222 --http 127.0.0.1:9000`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("sweeps") && f.sweeps == "" {
+				return usage.Errorf("--sweeps is empty; name a sweeps file")
+			}
+			return a.serve(cmd.Context(), &f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.sweeps, "sweeps", "", "run the sweeps in this `file`")
+	flags.StringVar(&f.pages.Addr, "http", "127.0.0.1:8080", "serve the pages at this `address`; any but loopback needs a token")
+	flags.StringVar(&f.pages.Token, "http-token", "", "the `token` for the pages and the API; FLIPGATE_HTTP_TOKEN keeps it out of the process list")
+	flags.StringSliceVar(&f.pages.Hosts, "http-host", nil, "a further host `name` by which the pages are reached; repeatable")
+	f.fleet.register(cmd)
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags) error {
+	options, err := f.fleet.options(a.data)
+	if err != nil {
+		return err
+	}
+	if options.Log, err = a.logger(a.stderr, slog.LevelInfo); err != nil {
+		return err
+	}
+	schedule := sweep.Config{External: options.NATS.URL != "", Wait: options.Wait, Now: time.Now, Log: options.Log}
+	if f.sweeps != "" {
+		if schedule.Sweeps, err = sweep.Load(f.sweeps, options.Env); err != nil {
+			return err
+		}
+	}
+	f.pages.Token, f.pages.Log = cmp.Or(f.pages.Token, os.Getenv("FLIPGATE_HTTP_TOKEN")), options.Log
+	// A refused address must be refused before a port is opened or a ledger made.
+	if _, err := web.New(f.pages); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.pages.Addr)
+	if err != nil {
+		return usage.Errorf("--http %s: %w; choose another address", f.pages.Addr, err)
+	}
+	defer func() { _ = listener.Close() }()
+	if options.Telemetry, err = telemetry.Setup(ctx, telemetry.Options{Role: "coordinator", Env: options.Env, Log: options.Log}); err != nil {
+		return err
+	}
+	defer options.Telemetry.Close()
+
+	var live liveRuns
+	options.Status, options.Env, options.NATS.Patient = live.tell, sweep.WithoutHooks(options.Env, schedule.Sweeps), true
+	if schedule.Runner, err = runner.Open(options); err != nil {
+		return err
+	}
+	defer schedule.Runner.Close()
+	b, err := schedule.Runner.Bus()
+	if err != nil {
+		return err
+	}
+	sweeps, err := sweep.Serve(ctx, schedule)
+	if err != nil {
+		return err
+	}
+	defer sweeps.Stop()
+
+	pages := onBus(f.pages, b)
+	pages.Ledger, pages.Sweeps, pages.Live, pages.Metrics = schedule.Runner.Ledger(), webSweeps{sweeps}, live.status, options.Telemetry.Metrics()
+	return servePages(ctx, listener, pages)
+}
+
+func onBus(pages web.Config, b *bus.Bus) web.Config {
+	pages.Fleet = func(ctx context.Context) (roster.Roster, error) {
+		present, err := b.Workers(ctx)
+		return roster.Of(present), err
+	}
+	pages.Healthy = func() error {
+		if !b.Connected() {
+			return errors.New("NATS does not answer")
+		}
+		return nil
+	}
+	return pages
+}
+
+// servePages returns when ctx ends, once the requests in hand have had a moment to finish.
+func servePages(ctx context.Context, listener net.Listener, pages web.Config) error {
+	handler, err := web.New(pages)
+	if err != nil {
+		return err
+	}
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(pages.Log.Handler(), slog.LevelWarn),
+	}
+	defer func() { _ = server.Close() }()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	pages.Log.Info("serving", "url", "http://"+listener.Addr().String())
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	pages.Log.Info("stopping")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace) // what is left is cut off
+	return nil
+}
+
+// liveRuns holds the status of each run in this process for as long as it is renewed.
+type liveRuns struct {
+	mu   sync.Mutex
+	runs map[string]liveRun
+}
+
+type liveRun struct {
+	coordinate.Status
+	told time.Time
+}
+
+func (r liveRun) stale() bool { return time.Since(r.told) > 3*time.Second }
+
+func (l *liveRuns) tell(s coordinate.Status) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.runs == nil {
+		l.runs = map[string]liveRun{}
+	}
+	maps.DeleteFunc(l.runs, func(_ string, r liveRun) bool { return r.stale() })
+	l.runs[s.Run] = liveRun{s, time.Now()}
+}
+
+func (l *liveRuns) status(runID string) (coordinate.Status, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	r := l.runs[runID]
+	return r.Status, !r.stale()
+}
+
+// webSweeps gives the pages the sweeps in their own terms.
+type webSweeps struct{ service *sweep.Service }
+
+func (w webSweeps) List() []web.Sweep {
+	list := []web.Sweep{}
+	for _, s := range w.service.List() {
+		list = append(list, web.Sweep{
+			Name: s.Name, Suite: s.Suite, Schedule: s.Schedule.Text, Timezone: s.Schedule.Zone.String(),
+			Next: s.Next, Running: s.Running, Problem: s.Problem,
+		})
+	}
+	return list
+}
+
+func (w webSweeps) Start(name string) (string, error) {
+	id, err := w.service.Start(name)
+	switch {
+	case errors.Is(err, sweep.ErrNoSweep):
+		err = web.ErrNoSweep
+	case errors.Is(err, sweep.ErrBusy):
+		err = web.ErrBusy
+	}
+	return id, err
+}
