@@ -1,0 +1,117 @@
+// Package coordinator runs suites from Go, as the run and resume commands do.
+//
+// [Run] and [Resume] return a nil error only for the verdict PASS, so a caller
+// that checks nothing but the error cannot let a failed gate through.
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/report"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/telemetry"
+	"github.com/flipgate/flipgate/internal/usage"
+)
+
+// Every error of [Run] and [Resume] wraps just one of these. They stand for the
+// command's exit codes 1, 2 and 3.
+var (
+	// ErrFail is the verdict FAIL. It comes with a report.
+	ErrFail = errors.New("FAIL")
+	// ErrUsage is a mistake in the suite or the options. Nothing ran, and there is no report.
+	ErrUsage = errors.New("bad usage")
+	// ErrInconclusive is the verdict INCONCLUSIVE, which comes with a report, or a
+	// failure that left no verdict, which does not.
+	ErrInconclusive = errors.New("INCONCLUSIVE")
+)
+
+// Run runs the suite in a file, or "builtin:adversarial", and waits for its verdict.
+// The end of ctx stops the run, which [Resume] can finish if Options.Data is set.
+func Run(ctx context.Context, suitePath string, options Options) (*Report, error) {
+	s, err := suite.Load(suitePath)
+	if err == nil {
+		err = options.override(&s.Settings)
+	}
+	if err != nil {
+		return nil, classify(err)
+	}
+	return options.withRunner(ctx, func(r *runner.Runner) (*report.Report, error) {
+		req, err := r.RequestFor(s, ledger.Selection{})
+		if err != nil {
+			return nil, err
+		}
+		req.ID, req.BaselineName = options.RunID, options.Baseline
+		if options.Baseline != "" {
+			if req.Baseline, err = os.ReadFile(options.Baseline); err != nil {
+				return nil, usage.Errorf("Options.Baseline: %w; write one with 'flipgate baseline RUN --out FILE'", err)
+			}
+		}
+		return r.Run(ctx, req)
+	})
+}
+
+// Resume executes what a run in Options.Data is missing, and waits for its verdict.
+// id may be "last". A run that misses nothing is only reported.
+func Resume(ctx context.Context, id string, options Options) (*Report, error) {
+	if err := options.checkResume(); err != nil {
+		return nil, classify(err)
+	}
+	return options.withRunner(ctx, func(r *runner.Runner) (*report.Report, error) {
+		return r.Resume(ctx, id, runner.Resumption{RetryErrors: options.RetryErrors})
+	})
+}
+
+func (o Options) withRunner(ctx context.Context, use func(*runner.Runner) (*report.Report, error)) (*Report, error) {
+	rep, err := o.report(ctx, use)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return rep, rep.err()
+}
+
+func (o Options) report(ctx context.Context, use func(*runner.Runner) (*report.Report, error)) (*Report, error) {
+	options, err := o.forRunner()
+	if err != nil {
+		return nil, err
+	}
+	if o.Data == "" {
+		if options.Data, err = os.MkdirTemp("", "flipgate-ledger-"); err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.RemoveAll(options.Data) }()
+	}
+	options.Telemetry, err = telemetry.Setup(ctx, telemetry.Options{Role: "coordinator", Env: options.Env, Log: options.Log, NoMetrics: true})
+	if err != nil {
+		return nil, err
+	}
+	defer options.Telemetry.Close()
+	r, err := runner.Open(options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	full, err := use(r)
+	if err != nil {
+		return nil, err
+	}
+	return reportOf(full, o.Data)
+}
+
+// classified keeps an error's words, and adds its class.
+type classified struct {
+	error
+	class error
+}
+
+func (c classified) Unwrap() []error { return []error{c.error, c.class} }
+
+func classify(err error) error {
+	if usage.Is(err) {
+		return classified{err, ErrUsage}
+	}
+	return classified{err, ErrInconclusive}
+}

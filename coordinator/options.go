@@ -1,0 +1,96 @@
+package coordinator
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/bus"
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Options say where a run is recorded and what it runs on. The zero value runs the
+// suite as it is written, in this process, and keeps nothing. No FLIPGATE_ variable
+// is read.
+type Options struct {
+	// Data is the ledger's folder. If it is empty, a temporary one is used and removed.
+	Data string
+	NATS NATS
+	// Workers is the number of workers in this process. Zero is as many as the run
+	// has replicas or, with NATS.URL, none.
+	Workers int
+	// Wait is how long remaining work may have no worker. Zero is two minutes.
+	Wait time.Duration
+	// Funcs are what the workers in this process call for `target: {type: func, name: ...}`.
+	Funcs map[string]protocol.Func
+	// Identity is the age identity file that opens sealed cases.
+	Identity string
+	// Logger gets warnings and news of the fleet. Nil is [slog.Default].
+	Logger *slog.Logger
+
+	// RunID names a new run. Empty is the time and a random suffix. Not for Resume.
+	RunID string
+	// Baseline is a baseline file to compare the run with. Not for Resume.
+	Baseline string
+	// Repeats, Replicas and Concurrency override the suite's, unless zero. Not for Resume.
+	Repeats, Replicas, Concurrency int
+
+	// RetryErrors has Resume also run again transport errors, timeouts and executions
+	// lost with their workers. Not for Run.
+	RetryErrors bool
+}
+
+// NATS says which NATS server to use. Without a URL, that is an embedded one with
+// no open port. It converts to and from the worker package's.
+type NATS struct {
+	URL       string // several are separated by commas
+	Namespace string // keeps a team's runs and workers apart
+	Token     string
+	Creds     string // a credentials file
+	NKey      string // a file with an nkey seed
+	// CA is a PEM file that verifies the server. Cert and Key are the client's.
+	CA, Cert, Key string
+}
+
+func (o Options) override(s *suite.Settings) error {
+	if o.RetryErrors {
+		return usage.Errorf("Options.RetryErrors: a new run has no errors to retry; pass it to Resume")
+	}
+	s.Repeats, s.Replicas, s.Concurrency = cmp.Or(o.Repeats, s.Repeats), cmp.Or(o.Replicas, s.Replicas), cmp.Or(o.Concurrency, s.Concurrency)
+	return s.Check()
+}
+
+func (o Options) checkResume() error {
+	switch {
+	case o.RunID != "" || o.Baseline != "" || o.Repeats != 0 || o.Replicas != 0 || o.Concurrency != 0:
+		return usage.Errorf("a resumed run keeps its settings; leave out RunID, Baseline, Repeats, Replicas and Concurrency")
+	case o.Data == "" || !ledger.Exists(o.Data):
+		return usage.Errorf("Options.Data %q: no runs there; name the folder that the run was given", o.Data)
+	}
+	return nil
+}
+
+func (o Options) forRunner() (runner.Options, error) {
+	const mostWorkers = 1000
+	n := o.NATS
+	options := runner.Options{
+		Data: o.Data, Workers: cmp.Or(o.Workers, runner.DefaultWorkers), Wait: cmp.Or(o.Wait, runner.DefaultWait),
+		NATS: bus.Config{URL: n.URL, Namespace: n.Namespace, Token: n.Token, Creds: n.Creds, NKey: n.NKey, CA: n.CA, Cert: n.Cert, Key: n.Key},
+		Env:  os.Environ(), Funcs: o.Funcs, Identity: o.Identity, Log: cmp.Or(o.Logger, slog.Default()),
+	}
+	switch {
+	case o.Workers < 0 || o.Workers > mostWorkers:
+		return options, usage.Errorf("Options.Workers: %d is out of range; use 0 to %d", o.Workers, mostWorkers)
+	case o.Wait < 0:
+		return options, usage.Errorf("Options.Wait: %s is negative; use a duration such as 30s", o.Wait)
+	case len(o.Funcs) > 0 && n.URL != "" && o.Workers == 0:
+		// Otherwise the verdict would be on some other worker's function of that name.
+		return options, usage.Errorf("Options.Funcs: with NATS.URL no worker runs here to call them; set Workers, or serve them with worker.Serve")
+	}
+	return options, options.NATS.Check()
+}
