@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/pages"
 	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/internal/report"
 	"github.com/flipgate/flipgate/internal/usage"
@@ -117,7 +118,13 @@ func (a *app) emit(o *outputFlags, p printable) error {
 
 // emitReport reports a run, and ends the command with its verdict.
 func (a *app) emitReport(o *outputFlags, r *report.Report) error {
-	if err := a.emit(o, r); err != nil {
+	write := func(w io.Writer, f report.Format, s report.Style) error {
+		if f == report.HTML {
+			return pages.WriteReport(w, r, s.Flags)
+		}
+		return r.Write(w, f, s)
+	}
+	if err := a.emit(o, printer(write)); err != nil {
 		return fmt.Errorf("run %s is recorded as %s, but its report failed: %s", r.Run, r.Verdict, err.Error())
 	}
 	return exitFor(r.Verdict)

@@ -127,24 +127,34 @@ func (r *Report) showFamilies(p page, always []protocol.Outcome) {
 	if r.Flips.Count > 0 {
 		t.header = append(t.header, "flips")
 	}
-	add := func(name string, f Family) {
-		row := append([]string{name, number(f.Cases)}, each(columns, func(o protocol.Outcome) string { return number(f.Of(o)) })...)
+	for _, f := range r.FamilyRows(p.room(12)) {
+		row := append([]string{f.Name, number(f.Cases)}, each(columns, func(o protocol.Outcome) string { return number(f.Of(o)) })...)
 		t.add(append(row, number(f.Flips))[:len(t.header)]...)
 	}
+	p.table(t)
+}
+
+// FamilyRow is a line of the table of families.
+type FamilyRow struct {
+	Name string
+	Family
+}
+
+// FamilyRows gives about room families, and then all other cases as one row.
+func (r *Report) FamilyRows(room int) (rows []FamilyRow) {
 	rest := Family{Counts: r.Counts, Flips: r.Flips.Count}
-	shown := r.worstFamilies(p.room(12))
-	for _, name := range shown {
+	for _, name := range r.worstFamilies(room) {
 		f := r.Families[name]
-		add(name, f)
-		rest.Cases, rest.Flips = rest.Cases-f.Cases, rest.Flips-f.Flips
+		rows = append(rows, FamilyRow{name, f})
+		rest.Cases, rest.Planned, rest.Flips = rest.Cases-f.Cases, rest.Planned-f.Planned, rest.Flips-f.Flips
 		rest.Add(tally.Counts{Correct: -f.Correct, Wrong: -f.Wrong, Refused: -f.Refused, Unscored: -f.Unscored, Error: -f.Error, Missing: -f.Missing})
 	}
-	if hidden := len(r.Families) - len(shown); hidden > 0 {
-		add(fmt.Sprintf("(%d more)", hidden), rest)
+	if hidden := len(r.Families) - len(rows); hidden > 0 {
+		rows = append(rows, FamilyRow{fmt.Sprintf("(%d more)", hidden), rest})
 	} else if rest.Cases > 0 {
-		add("(no family)", rest)
+		rows = append(rows, FamilyRow{"(no family)", rest})
 	}
-	p.table(t)
+	return rows
 }
 
 // worstFamilies gives all families in the suite's order if they fit, and else the worst.

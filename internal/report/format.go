@@ -21,6 +21,7 @@ const (
 	CSV      Format = "csv"
 	JUnit    Format = "junit"
 	Markdown Format = "markdown"
+	HTML     Format = "html" // written by package pages
 )
 
 // formats lists each format with its extensions, the usual one first.
@@ -34,6 +35,7 @@ var formats = []struct {
 	{CSV, []string{".csv"}},
 	{JUnit, []string{".xml", ".junit"}},
 	{Markdown, []string{".md", ".markdown"}},
+	{HTML, []string{".html", ".htm"}},
 }
 
 // ParseFormat reads the value of --format.
@@ -64,7 +66,7 @@ func FormatOf(path string) (Format, error) {
 // command can say so before anything runs.
 func (f Format) Allowed(sealed bool) error {
 	if sealed && (f == JSONL || f == CSV) {
-		return usage.Errorf("%s lists executions, and a sealed run shows only counts; use text, json, junit or markdown", f)
+		return usage.Errorf("%s lists executions, and a sealed run shows only counts; use text, json, junit, markdown or html", f)
 	}
 	return nil
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/pages"
 	"github.com/flipgate/flipgate/internal/usage"
 )
 
@@ -35,7 +37,15 @@ func (s *server) handle(h handler) http.Handler {
 		if why.status == http.StatusInternalServerError {
 			s.Log.Error("cannot answer a request", "path", r.URL.Path, "error", err)
 		}
-		_ = sendJSON(w, why.status, map[string]string{"error": why.text}) // a string always encodes
+		if strings.HasPrefix(r.URL.Path, "/api/") || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+			err = sendJSON(w, why.status, map[string]string{"error": why.text})
+		} else {
+			title := http.StatusText(why.status)
+			err = sendPage(w, why.status, pages.Page{Template: "problem", Title: title, Data: []string{title, why.text}})
+		}
+		if err != nil {
+			http.Error(w, why.text, why.status)
+		}
 	})
 }
 

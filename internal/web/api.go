@@ -14,13 +14,13 @@ func (s *server) apiRuns(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if list.older != "" {
-		w.Header().Add("Link", "<"+list.older+`>; rel="next"`)
+	if list.Older != "" {
+		w.Header().Add("Link", "<"+list.Older+`>; rel="next"`)
 	}
-	if list.newer != "" {
-		w.Header().Add("Link", "<"+list.newer+`>; rel="prev"`)
+	if list.Newer != "" {
+		w.Header().Add("Link", "<"+list.Newer+`>; rel="prev"`)
 	}
-	return sendJSON(w, http.StatusOK, list.runs)
+	return sendJSON(w, http.StatusOK, list.Runs)
 }
 
 // reportable is what the commands print.

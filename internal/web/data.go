@@ -22,8 +22,18 @@ const (
 
 // runList is one page of the runs, with the addresses of its neighbours, if any.
 type runList struct {
-	runs         []report.Listing
-	newer, older string
+	Runs         []report.Listing
+	Newer, Older string
+}
+
+// Previous is the nearest older run of the same suite as the one at i, if the list has it.
+func (l runList) Previous(i int) string {
+	for _, run := range l.Runs[i+1:] {
+		if run.Suite.Name == l.Runs[i].Suite.Name && run.Sweep == l.Runs[i].Sweep && run.Counts != nil {
+			return run.Run
+		}
+	}
+	return ""
 }
 
 // list reads limit and offset from the request.
@@ -43,11 +53,11 @@ func (s *server) list(r *http.Request, sweep string) (list runList, err error) {
 		}
 		return r.URL.EscapedPath() + "?" + query.Encode()
 	}
-	if list.runs, err = s.listings(ledger.Query{Sweep: sweep, Offset: offset, Limit: limit + 1}); len(list.runs) > limit {
-		list.runs, list.older = list.runs[:limit], at(offset+limit)
+	if list.Runs, err = s.listings(ledger.Query{Sweep: sweep, Offset: offset, Limit: limit + 1}); len(list.Runs) > limit {
+		list.Runs, list.Older = list.Runs[:limit], at(offset+limit)
 	}
 	if offset > 0 {
-		list.newer = at(max(offset-limit, 0))
+		list.Newer = at(max(offset-limit, 0))
 	}
 	return list, err
 }

@@ -61,6 +61,7 @@ const maxReaders = 2
 type server struct {
 	Config
 	readers chan struct{}
+	reports cache
 }
 
 // New makes the handler. An address off loopback with no token is a usage error.
@@ -84,6 +85,17 @@ func New(c Config) (http.Handler, error) {
 func (s *server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for pattern, h := range map[string]handler{
+		"GET /{$}":                   s.runsPage,
+		"GET /runs":                  s.runsPage,
+		"GET /runs/{id}":             s.runPage,
+		"GET /runs/{id}/case":        s.casePage,
+		"GET /runs/{id}/report.html": s.download,
+		"GET /compare":               s.comparePage,
+		"GET /sweeps":                s.sweepsPage,
+		"GET /sweeps/{name}":         s.sweepPage,
+		"POST /sweeps/{name}/run":    s.startSweep,
+		"GET /fleet":                 s.fleetPage,
+
 		"GET /api/runs":               s.apiRuns,
 		"GET /api/runs/{id}":          s.apiRun,
 		"GET /api/runs/{id}/case":     s.apiCase,

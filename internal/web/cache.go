@@ -1,0 +1,49 @@
+package web
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+)
+
+// cache keeps the newest report pages, since one of a million cases takes seconds to make.
+type cache struct {
+	mu      sync.Mutex
+	entries []cached
+}
+
+type cached struct {
+	version
+	body []byte
+}
+
+// version changes when a run is resumed, or when its id is used again after pruning.
+type version struct {
+	traceID string
+	ended   int64
+}
+
+// versionOf is false for a run that may yet change under the same version.
+func versionOf(run *ledger.Run) (version, bool) {
+	return version{run.TraceID, run.Ended.UnixNano()}, ended(run.State)
+}
+
+func (c *cache) get(run *ledger.Run) []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	v, settled := versionOf(run)
+	if i := slices.IndexFunc(c.entries, func(e cached) bool { return e.version == v }); settled && i >= 0 {
+		return c.entries[i].body
+	}
+	return nil
+}
+
+func (c *cache) put(run *ledger.Run, body []byte) {
+	const kept = 16
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if v, settled := versionOf(run); settled {
+		c.entries = append([]cached{{v, body}}, c.entries[:min(len(c.entries), kept-1)]...)
+	}
+}
