@@ -125,7 +125,7 @@ type trend struct{ Correct, Flips chart }
 
 // trendOf takes runs newest first, and leaves out those with no verdict yet.
 func trendOf(runs []report.Listing) *trend {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(l report.Listing) bool { return l.Counts == nil })
+	runs = slices.DeleteFunc(slices.Clone(runs), func(l report.Listing) bool { return l.Verdict == "" })
 	if len(runs) == 0 {
 		return nil
 	}

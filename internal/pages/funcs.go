@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/flipgate/flipgate/internal/ledger"
 	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/internal/report"
 )
@@ -19,18 +21,14 @@ import (
 // Templates escape markup by themselves. Users' text also goes through name, line or
 // text, which show hidden characters and keep the page small.
 var funcs = template.FuncMap{
-	"name":  name,
-	"line":  func(s string) string { return plain.Line(s, 1000) },
-	"text":  plain.Text,
-	"count": count,
-	"plural": func(n any, noun string) string {
-		if text := count(n); text != "1" {
-			return text + " " + noun + "s"
-		}
-		return "1 " + noun
-	},
+	"name":      name,
+	"line":      func(s string) string { return plain.Line(s, 1000) },
+	"text":      plain.Text,
+	"count":     count,
+	"plural":    plural,
 	"lower":     func(word any) string { return strings.ToLower(fmt.Sprint(word)) },
 	"segment":   url.PathEscape,
+	"standing":  standing,
 	"when":      when,
 	"share":     share,
 	"kappa":     func(k float64) string { return strconv.FormatFloat(k, 'f', 3, 64) },
@@ -48,7 +46,22 @@ func count(n any) string {
 	return english.Sprintf("%d", n)
 }
 
+func plural(n any, noun string) string {
+	if text := count(n); text != "1" {
+		return text + " " + noun + "s"
+	}
+	return "1 " + noun
+}
+
 func name(s string) string { return plain.Line(s, 120) }
+
+// standing is a listed run's verdict or, until one is noted, its state.
+func standing(l report.Listing) string {
+	if l.Verdict == "" && l.State != ledger.Running {
+		return string(ledger.Interrupted) // its owner died, perhaps just after the last result
+	}
+	return cmp.Or(string(l.Verdict), string(l.State))
+}
 
 func when(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }
 

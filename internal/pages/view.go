@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -96,6 +97,30 @@ func (v *view) link(id string) string {
 		return anchor
 	}
 	return v.CasePage(id)
+}
+
+// Lede sums up a FAIL, whose reason would only repeat the table of checks under it.
+func (v *view) Lede() string {
+	if v.Verdict != protocol.Fail {
+		return v.Reason
+	}
+	checks := map[protocol.Verdict]int{}
+	for _, c := range v.Checks {
+		checks[c.Verdict]++
+	}
+	text := fmt.Sprintf("%d of %s failed.", checks[protocol.Fail], plural(len(v.Checks)-checks[protocol.Skipped], "check"))
+	if v.Flips.Count > 0 {
+		text += " " + plural(v.Flips.Count, "case") + " flipped."
+	}
+	if suspects := v.Agreement.Suspects; len(suspects) == 1 {
+		text += " Worker " + name(suspects[0]) + " dissents from the others."
+	} else if len(suspects) > 1 {
+		text += fmt.Sprintf(" %d workers dissent from the others.", len(suspects))
+	}
+	if v.Counts.Missing > 0 {
+		text += " " + plural(v.Counts.Missing, "execution") + " did not run."
+	}
+	return text
 }
 
 // WorstChecksFirst puts the reasons for the verdict before the rest.

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) apiRuns(w http.ResponseWriter, r *http.Request) error {
-	list, err := s.list(r, r.URL.Query().Get("sweep"))
+	list, err := listRuns(r, r.URL.Query().Get("sweep"), s.history)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ type version struct {
 
 // versionOf is false for a run that may yet change under the same version.
 func versionOf(run *ledger.Run) (version, bool) {
-	return version{run.TraceID, run.Ended.UnixNano()}, ended(run.State)
+	return version{run.TraceID, run.Ended.UnixNano()}, run.State == ledger.Finished || run.State == ledger.Stopped
 }
 
 func (c *cache) get(run *ledger.Run) []byte {

@@ -29,15 +29,15 @@ type runList struct {
 // Previous is the nearest older run of the same suite as the one at i, if the list has it.
 func (l runList) Previous(i int) string {
 	for _, run := range l.Runs[i+1:] {
-		if run.Suite.Name == l.Runs[i].Suite.Name && run.Sweep == l.Runs[i].Sweep && run.Counts != nil {
+		if run.Suite.Name == l.Runs[i].Suite.Name && run.Sweep == l.Runs[i].Sweep && run.Verdict != "" {
 			return run.Run
 		}
 	}
 	return ""
 }
 
-// list reads limit and offset from the request.
-func (s *server) list(r *http.Request, sweep string) (list runList, err error) {
+// listRuns reads limit and offset from the request.
+func listRuns(r *http.Request, sweep string, from lister) (list runList, err error) {
 	limit, err := wholeNumber(r, "limit", defaultLimit, 1, maxLimit)
 	if err != nil {
 		return list, err
@@ -53,7 +53,7 @@ func (s *server) list(r *http.Request, sweep string) (list runList, err error) {
 		}
 		return r.URL.EscapedPath() + "?" + query.Encode()
 	}
-	if list.Runs, err = s.listings(ledger.Query{Sweep: sweep, Offset: offset, Limit: limit + 1}); len(list.Runs) > limit {
+	if list.Runs, err = from(r.Context(), ledger.Query{Sweep: sweep, Offset: offset, Limit: limit + 1}); len(list.Runs) > limit {
 		list.Runs, list.Older = list.Runs[:limit], at(offset+limit)
 	}
 	if offset > 0 {
@@ -74,35 +74,56 @@ func wholeNumber(r *http.Request, name string, otherwise, least, most int) (int,
 	return n, nil
 }
 
-// listings goes to the history, which unpacks every run that has no verdict noted,
-// only if a listing would show that verdict.
-func (s *server) listings(q ledger.Query) ([]report.Listing, error) {
+// lister gives runs, newest first.
+type lister func(context.Context, ledger.Query) ([]report.Listing, error)
+
+// noted gives only what the ledger has noted, so that a page which updates itself
+// stays cheap: a run that is going on, or whose owner died, has no counts.
+func (s *server) noted(_ context.Context, q ledger.Query) ([]report.Listing, error) {
 	runs, err := s.Ledger.List(q)
-	if slices.ContainsFunc(runs, func(run ledger.Summary) bool { return run.Verdict == "" && ended(run.State) }) {
-		runs, err = runner.History(s.Ledger, q)
+	return listingsOf(runs), err
+}
+
+// history is what the runs command lists. It unpacks the runs with nothing noted.
+func (s *server) history(ctx context.Context, q ledger.Query) ([]report.Listing, error) {
+	listings, err := s.noted(ctx, q)
+	if err != nil || !slices.ContainsFunc(listings, func(l report.Listing) bool { return l.Counts == nil }) {
+		return listings, err
 	}
+	return inTurn(ctx, s, func() ([]report.Listing, error) {
+		runs, err := runner.History(s.Ledger, q)
+		return listingsOf(runs), err
+	})
+}
+
+func listingsOf(runs []ledger.Summary) []report.Listing {
 	listings := make([]report.Listing, len(runs))
 	for i, run := range runs {
 		listings[i] = report.ListingOf(run)
 	}
-	return listings, err
+	return listings
 }
 
-func ended(state ledger.State) bool { return state == ledger.Finished || state == ledger.Stopped }
-
-// unpack waits its turn to read the whole of a run.
-func unpack[T any](s *server, r *http.Request, id string, read func(*ledger.Run) (T, error)) (none T, _ error) {
+// inTurn waits for a place among the readers.
+func inTurn[T any](ctx context.Context, s *server, read func() (T, error)) (none T, _ error) {
 	select {
 	case s.readers <- struct{}{}:
 		defer func() { <-s.readers }()
-	case <-r.Context().Done():
-		return none, r.Context().Err()
+		return read()
+	case <-ctx.Done():
+		return none, ctx.Err()
 	}
-	run, err := s.Ledger.Run(id)
-	if err != nil {
-		return none, err
-	}
-	return read(run)
+}
+
+// unpack reads the whole of a run.
+func unpack[T any](s *server, r *http.Request, id string, read func(*ledger.Run) (T, error)) (T, error) {
+	return inTurn(r.Context(), s, func() (none T, _ error) {
+		run, err := s.Ledger.Run(id)
+		if err != nil {
+			return none, err
+		}
+		return read(run)
+	})
 }
 
 // explain takes the case's id from the query, since an id such as ".." cannot be part of a path.

@@ -50,7 +50,7 @@ func casePage(runID string) pages.Link {
 }
 
 func (s *server) runsPage(w http.ResponseWriter, r *http.Request) error {
-	list, err := s.list(r, "")
+	list, err := listRuns(r, "", s.noted)
 	if err != nil {
 		return err
 	}
@@ -177,11 +177,11 @@ func (v sweepView) OldestFirst() []report.Listing {
 	return runs
 }
 
-func (s *server) sweepsPage(w http.ResponseWriter, _ *http.Request) error {
+func (s *server) sweepsPage(w http.ResponseWriter, r *http.Request) error {
 	const recent = 20
 	var views []sweepView
 	for _, sweep := range s.sweeps() {
-		runs, err := s.listings(ledger.Query{Sweep: sweep.Name, Limit: recent})
+		runs, err := s.noted(r.Context(), ledger.Query{Sweep: sweep.Name, Limit: recent})
 		if err != nil {
 			return err
 		}
@@ -197,7 +197,7 @@ func (s *server) sweepPage(w http.ResponseWriter, r *http.Request) (err error) {
 			view.Sweep, view.Scheduled = sweep, true
 		}
 	}
-	if view.runList, err = s.list(r, view.Name); err != nil {
+	if view.runList, err = listRuns(r, view.Name, s.noted); err != nil {
 		return err
 	}
 	if !view.Scheduled && len(view.Runs) == 0 {
