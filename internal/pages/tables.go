@@ -17,7 +17,6 @@ type matrix struct {
 
 type matrixRow struct {
 	report.Worker
-	Number  int // heads its column, since ids are too long to
 	Suspect bool
 	Cells   []matrixCell
 }
@@ -49,8 +48,8 @@ func matrixOf(r *report.Report) matrix {
 		worst = max(worst, share(p.Disagreements, p.Compared))
 	}
 	m := matrix{Hidden: len(r.Workers) - len(workers)}
-	for i, w := range workers {
-		row := matrixRow{Worker: w, Number: i + 1, Suspect: suspect[w.ID] > 0}
+	for _, w := range workers {
+		row := matrixRow{Worker: w, Suspect: suspect[w.ID] > 0}
 		for _, other := range workers {
 			cell := matrixCell{Pair: pairs[[2]string{w.ID, other.ID}], Self: w.ID == other.ID}
 			if cell.Disagreements > 0 {

@@ -14,11 +14,11 @@ import (
 
 // These bound a report's size, whatever the run's. The JSON report has the rest.
 const (
-	shownFamilies = 40
+	shownFamilies = 100
 	shownFlips    = 24
 	shownWorkers  = 12
 	shownDepths   = 60
-	shownChanges  = 20 // of each kind
+	shownChanges  = 50 // of each kind
 	shownNotes    = 20
 )
 
@@ -136,14 +136,23 @@ func (v *view) Columns() []protocol.Outcome {
 	return slices.DeleteFunc(slices.Clone(tally.Outcomes[:]), func(o protocol.Outcome) bool { return v.Counts.Of(o) == 0 })
 }
 
-func (v *view) ShownFamilies() []report.FamilyRow { return v.FamilyRows(shownFamilies) }
-func (v *view) ShownFlips() []report.Flip         { return first(shownFlips, v.Flips.Cases) }
-func (v *view) ShownNotes() []string              { return first(shownNotes, v.Notes) }
-func (v *view) ShownAdvice() []string             { return first(shownWorkers, v.Agreement.Advice) }
-func (v *view) ShownDepths() []report.Depth       { return first(shownDepths, v.Depths) }
-func (v *view) DepthChart() chart                 { return depthChart(v.ShownDepths()) }
-func (v *view) Matrix() matrix                    { return matrixOf(v.Report) }
-func (v *view) Changes() Changes                  { return ChangesOf(v.Baseline, v.link) }
+// ShownFamilies puts the worst first if the table is folded, so that they stay in sight.
+func (v *view) ShownFamilies() []report.FamilyRow {
+	const unfolded = 14 // as in the template "unfold"
+	rows := v.FamilyRows(shownFamilies)
+	if len(rows) > unfolded {
+		slices.SortStableFunc(rows[:min(len(v.Families), shownFamilies)], func(a, b report.FamilyRow) int { return report.WorseFirst(a.Family, b.Family) })
+	}
+	return rows
+}
+
+func (v *view) ShownFlips() []report.Flip   { return first(shownFlips, v.Flips.Cases) }
+func (v *view) ShownNotes() []string        { return first(shownNotes, v.Notes) }
+func (v *view) ShownAdvice() []string       { return first(shownWorkers, v.Agreement.Advice) }
+func (v *view) ShownDepths() []report.Depth { return first(shownDepths, v.Depths) }
+func (v *view) DepthChart() chart           { return depthChart(v.ShownDepths()) }
+func (v *view) Matrix() matrix              { return matrixOf(v.Report) }
+func (v *view) Changes() Changes            { return ChangesOf(v.Baseline, v.link) }
 
 func (v *view) ShownVariantFlips() []report.VariantFlip { return first(shownChanges, v.Variants.Cases) }
 

@@ -163,7 +163,11 @@ func (r *Report) worstFamilies(room int) []string {
 		return r.FamilyOrder
 	}
 	return first(room, slices.SortedStableFunc(slices.Values(r.FamilyOrder), func(x, y string) int {
-		a, b := r.Families[x], r.Families[y]
-		return cmp.Or(cmp.Compare(b.Wrong, a.Wrong), cmp.Compare(b.Flips, a.Flips), cmp.Compare(b.Error, a.Error))
+		return WorseFirst(r.Families[x], r.Families[y])
 	}))
+}
+
+// WorseFirst orders families.
+func WorseFirst(a, b Family) int {
+	return cmp.Or(cmp.Compare(b.Wrong, a.Wrong), cmp.Compare(b.Flips, a.Flips), cmp.Compare(b.Error, a.Error))
 }
