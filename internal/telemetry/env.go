@@ -68,20 +68,15 @@ func (e environment) client() (otlptrace.Client, error) {
 		return nil, err
 	}
 	if protocol == "grpc" {
-		options := []otlptracegrpc.Option{otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig(retry))}
+		to := otlptracegrpc.WithEndpoint(endpoint)
 		if strings.HasPrefix(endpoint, "http://") || strings.HasPrefix(endpoint, "https://") {
-			options = append(options, otlptracegrpc.WithEndpointURL(endpoint))
-		} else if endpoint != "" {
-			options = append(options, otlptracegrpc.WithEndpoint(endpoint))
+			to = otlptracegrpc.WithEndpointURL(endpoint)
 		}
-		return otlptracegrpc.NewClient(options...), nil
+		return otlptracegrpc.NewClient(to, otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig(retry))), nil
 	}
-	options := []otlptracehttp.Option{otlptracehttp.WithRetry(retry)}
+	options := []otlptracehttp.Option{otlptracehttp.WithEndpointURL(endpoint), otlptracehttp.WithRetry(retry)}
 	if protocol == "http/json" {
 		options = append(options, otlptracehttp.WithEncoding(otlptracehttp.EncodingJSON))
-	}
-	if endpoint != "" {
-		options = append(options, otlptracehttp.WithEndpointURL(endpoint))
 	}
 	return otlptracehttp.NewClient(options...), nil
 }
@@ -93,8 +88,10 @@ func (e environment) endpoint(grpc bool) (string, error) {
 	u, err := url.Parse(value)
 	host, _, notHostPort := net.SplitHostPort(value)
 	switch {
+	case value == "" && grpc:
+		return "http://localhost:4317", nil // as the standard says; the clients would ask for TLS
 	case value == "":
-		return "", nil
+		return "http://localhost:4318/v1/traces", nil
 	case err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "":
 		if !grpc && name == "OTEL_EXPORTER_OTLP_ENDPOINT" {
 			u = u.JoinPath("v1/traces")
