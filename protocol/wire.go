@@ -100,10 +100,11 @@ type Presence struct {
 // Order is a coordinator's word to all the workers of its run.
 type Order string
 
-// The orders. After either, a worker returns what it has of each job.
+// The orders. After Halt or Cancel, a worker returns what it has of each job.
 const (
 	Halt   Order = "halt"   // finish the calls in flight, and start no more
 	Cancel Order = "cancel" // abandon the calls in flight, and close the target
+	End    Order = "end"    // as Cancel, but nobody is left to take a result
 )
 
 // Ask is a worker's request to make one call of a paced run.

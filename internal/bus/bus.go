@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -39,14 +38,19 @@ type Bus struct {
 	log      *slog.Logger
 	redact   *strings.Replacer
 
-	restricted bool
+	// Admitted ends, with the reason as its cause, when NATS will not let this bus in.
+	Admitted    context.Context
+	refuse      context.CancelCauseFunc
+	mayCreate   context.Context // ends for a worker that is restricted, or that NATS denies the making of a store
+	barCreating context.CancelFunc
 
 	mu          sync.Mutex
 	reconnected chan struct{} // closed and replaced at each reconnection
 	warned      map[string]time.Time
 
-	setup  sync.Mutex
-	stores *stores // nil until they are known to exist
+	setup     sync.Mutex
+	sayUnmade sync.Once
+	stores    *stores // nil until they are known to exist
 }
 
 // Open connects to the server that cfg names, or starts an embedded one.
@@ -54,7 +58,12 @@ func Open(cfg Config, log *slog.Logger) (*Bus, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err
 	}
-	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), restricted: cfg.Restricted, reconnected: make(chan struct{}), warned: map[string]time.Time{}}
+	b := &Bus{Names: cfg.names(), log: log, redact: cfg.redactor(), reconnected: make(chan struct{}), warned: map[string]time.Time{}}
+	b.Admitted, b.refuse = context.WithCancelCause(context.Background())
+	b.mayCreate, b.barCreating = context.WithCancel(context.Background())
+	if cfg.Restricted {
+		b.barCreating()
+	}
 	options, err := cfg.credentials()
 	if err != nil {
 		return nil, err
@@ -70,49 +79,38 @@ func Open(cfg Config, log *slog.Logger) (*Bus, error) {
 	}
 	if err != nil {
 		b.Close()
-		return nil, errors.New(b.redact.Replace(fmt.Sprintf("cannot connect to NATS at %s: %v; %s", cfg.URL, err, connectHint(err))))
+		return nil, b.connectError(cfg.URL, err)
 	}
 	return b, nil
 }
 
-func connectHint(err error) string {
-	switch text := strings.ToLower(err.Error()); {
-	case strings.Contains(text, "authorization"), strings.Contains(text, "authentication"):
-		return "check FLIPGATE_NATS_TOKEN, --nats-creds or --nats-nkey"
-	case strings.Contains(text, "tls"), strings.Contains(text, "x509"):
-		return "check --nats-ca, --nats-cert and --nats-key"
-	}
-	return "check that the server is up and that --nats names it"
-}
-
 func (b *Bus) options(cfg Config) []nats.Option {
-	return []nats.Option{
+	return append(b.onAttempts(cfg.URL),
 		nats.Name("flipgate"),
 		// Replies stay inside the namespace, where permissions can cover them.
-		nats.CustomInboxPrefix("_INBOX.flipgate." + string(b.Names) + "." + cfg.role()),
+		nats.CustomInboxPrefix("_INBOX.flipgate."+string(b.Names)+"."+cfg.role()),
 		nats.RetryOnFailedConnect(cfg.Patient),
+		nats.Timeout(2*patience),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(pause),
 		// What could not be sent is stale by the time that it could be.
 		nats.ReconnectBufSize(-1),
-		nats.PingInterval(2 * time.Second),
+		nats.PingInterval(2*time.Second),
 		nats.MaxPingsOutstanding(3),
-		nats.FlusherTimeout(2 * patience),
+		nats.FlusherTimeout(2*patience),
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { b.Warn("lost NATS; reconnecting", err) }),
-		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
-			b.Warn("cannot connect to NATS; trying again", fmt.Errorf("%w; %s", err, connectHint(err)))
-		}),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.Warn("NATS reported an error", err) }),
-		nats.ReconnectHandler(func(*nats.Conn) {
-			b.log.Info("reconnected to NATS")
-			b.mu.Lock()
-			defer b.mu.Unlock()
-			close(b.reconnected)
-			b.reconnected = make(chan struct{})
-		}),
-	}
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.onError(err, cfg.Worker) }),
+	)
+}
+
+func (b *Bus) onReconnection() {
+	b.log.Info("reconnected to NATS")
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	close(b.reconnected)
+	b.reconnected = make(chan struct{})
 }
 
 // Close closes the connection, and stops the embedded server and removes its store.
@@ -131,6 +129,9 @@ func (b *Bus) Close() {
 // Connected reports whether the server can be reached just now.
 func (b *Bus) Connected() bool { return b.conn.IsConnected() }
 
+// Embedded reports whether the server is in this process.
+func (b *Bus) Embedded() bool { return b.embedded != nil }
+
 // ListenURL is where workers can join the embedded server, or "".
 func (b *Bus) ListenURL() string {
 	if b.embedded == nil {
@@ -147,7 +148,7 @@ func (b *Bus) JetStream() jetstream.JetStream { return b.js }
 
 // Warn logs trouble with NATS, without secrets, and the same trouble at most twice a minute.
 func (b *Bus) Warn(what string, err error) {
-	if err == nil || errors.Is(err, context.Canceled) {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, errUnmade) {
 		return
 	}
 	b.mu.Lock()

@@ -28,8 +28,8 @@ type Config struct {
 	// Worker puts replies on inboxes of their own, so that permissions can keep a
 	// worker from reading a coordinator's.
 	Worker bool
-	// Restricted leaves making and purging streams to coordinators, for a worker
-	// whose NATS user may do neither.
+	// Restricted leaves making streams to coordinators without trying first, for a
+	// worker whose NATS user may not.
 	Restricted bool
 	// Patient makes Open succeed, and go on trying, while the server is away.
 	Patient bool

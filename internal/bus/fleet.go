@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/flipgate/flipgate/internal/limits"
 	"github.com/flipgate/flipgate/protocol"
 )
 
@@ -132,6 +133,9 @@ func (b *Bus) tell(entry jetstream.KeyValueEntry, tell func(News)) {
 	}
 }
 
+// LongestName bounds a worker's id and its host's name, in bytes.
+const LongestName = 300
+
 // ParsePresence reads a heartbeat. Of another protocol version's it reads only who sent it.
 func ParsePresence(incarnation string, value []byte) (*protocol.Presence, error) {
 	var p protocol.Presence
@@ -145,6 +149,10 @@ func ParsePresence(incarnation string, value []byte) (*protocol.Presence, error)
 		return nil, fmt.Errorf("%w: %.200s", ErrMalformed, err.Error())
 	case p.ID == "" || p.Incarnation != incarnation || CheckName("incarnation", incarnation) != nil:
 		return nil, fmt.Errorf("%w: it does not name its worker", ErrMalformed)
+	case max(len(p.ID), len(p.Host), len(p.Platform), len(p.Release)) > LongestName:
+		return nil, fmt.Errorf("%w: a name in it is over %d bytes", ErrMalformed, LongestName)
+	case p.Version == protocol.Version && (p.Slots < 1 || p.Slots > limits.Concurrency):
+		return nil, fmt.Errorf("%w: its slots are out of range", ErrMalformed)
 	}
 	return &p, nil
 }

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -17,38 +15,34 @@ const (
 	// payloadHeader names the object that holds a payload too large for a message.
 	payloadHeader = "flipgate-payload"
 	traceHeader   = "traceparent"
-	// maxPayload is above any honest job or result: one case or reply at its limit,
-	// escaped as JSON, with a shard's worth of others.
-	maxPayload = 256 << 20
-	// transferTime bounds the upload or download of such a payload.
-	transferTime = 2 * time.Minute
-	ackWait      = 8 * Heartbeat
+	ackWait       = 8 * Heartbeat
 )
 
 // ErrMalformed is wrapped by the error for a message that can never be read.
 var ErrMalformed = errors.New("malformed message")
 
 // Publish puts value on a queue's subject, and returns once the stream has it.
-func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value any) error {
+func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value any) (p Payload, err error) {
 	data, err := json.Marshal(value)
 	if err != nil {
-		return err
+		return p, err
 	}
 	msg := &nats.Msg{Subject: subject, Data: data, Header: nats.Header{traceHeader: {traceparent}}}
-	return b.with(ctx, func(*stores) error {
+	err = b.with(ctx, func(s *stores) error {
 		const headerRoom = 1024
 		if int64(len(data)) > b.conn.MaxPayload()-headerRoom {
-			name := leaseOf(subject) + "/" + NewName()
-			if err := b.upload(ctx, b.queueOf(subject), name, data); err != nil {
+			p = b.payload(subject, leaseOf(subject)+"/"+NewName())
+			if err := s.upload(ctx, p, data); err != nil {
 				return err
 			}
-			msg.Data, msg.Header[payloadHeader] = nil, []string{name}
+			msg.Data, msg.Header[payloadHeader] = nil, []string{p.name}
 		}
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		_, err := b.js.PublishMsg(ctx, msg)
 		return err
 	})
+	return p, err
 }
 
 func leaseOf(subject string) string { return subject[strings.LastIndex(subject, ".")+1:] }
@@ -60,23 +54,13 @@ func (b *Bus) queueOf(subject string) Queue {
 	return Jobs
 }
 
-func (b *Bus) upload(ctx context.Context, queue Queue, name string, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, transferTime)
-	defer cancel()
-	store, err := b.objects(ctx, queue, true)
-	if err == nil {
-		_, err = store.PutBytes(ctx, name, data)
-	}
-	return err
-}
-
 // Consume hands a subject's messages to handle, one at a time, until ctx ends.
 // name is the consumer's, and only this caller's.
 func (b *Bus) Consume(ctx context.Context, queue Queue, name, subject string, handle func(*Message)) {
 	b.keep(ctx, "cannot receive "+string(queue)+"; trying again", func(s *stores, broken <-chan struct{}) error {
 		consumer, err := s.queues[queue].CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy,
-			AckWait: ackWait, MaxAckPending: -1, InactiveThreshold: 2 * leaseTTL,
+			AckWait: ackWait, MaxAckPending: -1, InactiveThreshold: maxAge,
 		})
 		if err != nil {
 			return err
@@ -84,7 +68,7 @@ func (b *Bus) Consume(ctx context.Context, queue Queue, name, subject string, ha
 		failed := make(chan error, 1)
 		// Prefetching does no harm here: the coordinator places only what a slot can take.
 		consuming, err := consumer.Consume(func(msg jetstream.Msg) { handle(&Message{b, msg}) },
-			jetstream.PullExpiry(5*Heartbeat), jetstream.PullHeartbeat(Heartbeat),
+			jetstream.PullExpiry(5*Heartbeat), jetstream.PullHeartbeat(2*Heartbeat),
 			jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
 				select {
 				case failed <- err:
@@ -127,66 +111,46 @@ func (m *Message) Traceparent() string {
 	return ""
 }
 
-// Decode reads the payload, from the object store if it is there.
-func (m *Message) Decode(ctx context.Context, into any) error {
-	data := m.msg.Data()
-	if name := m.msg.Headers().Get(payloadHeader); name != "" {
-		var err error
-		if data, err = m.download(ctx, name); err != nil {
-			return err
-		}
+// Payload names the object that holds the message's content, if one does.
+func (m *Message) Payload() Payload {
+	return m.bus.payload(m.msg.Subject(), m.msg.Headers().Get(payloadHeader))
+}
+
+// Data is the message's content, from the object store if it is there.
+func (m *Message) Data(ctx context.Context) (data []byte, err error) {
+	switch p := m.Payload(); {
+	case !p.Exists():
+		return m.msg.Data(), nil
+	case !belongs(p.name, m.Lease()):
+		return nil, fmt.Errorf("%w: its payload belongs to another run", ErrMalformed)
 	}
+	err = m.bus.with(ctx, func(s *stores) error {
+		data, err = s.download(ctx, m.Payload())
+		return err
+	})
+	return data, err
+}
+
+// Decode reads a message's JSON.
+func Decode(data []byte, into any) error {
 	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("%w: %.200s", ErrMalformed, err.Error())
 	}
 	return nil
 }
 
-func (m *Message) download(ctx context.Context, name string) ([]byte, error) {
-	if !strings.HasPrefix(name, m.Lease()+"/") {
-		return nil, fmt.Errorf("%w: its payload belongs to another run", ErrMalformed)
-	}
-	ctx, cancel := context.WithTimeout(ctx, transferTime)
-	defer cancel()
-	store, err := m.objects(ctx)
-	if err != nil {
-		return nil, err
-	}
-	object, err := store.Get(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = object.Close() }()
-	data, err := io.ReadAll(io.LimitReader(object, maxPayload+1))
-	if len(data) > maxPayload {
-		return nil, fmt.Errorf("%w: its payload is over %d MiB", ErrMalformed, maxPayload>>20)
-	}
-	return data, err
-}
-
-func (m *Message) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return m.bus.objects(ctx, m.bus.queueOf(m.msg.Subject()), false)
-}
-
 // InProgress keeps the message from being delivered again.
 func (m *Message) InProgress() { _ = m.msg.InProgress() }
 
-// Ack takes the message, and any object with it, out of NATS. If that fails it
-// comes again, which every receiver is ready for.
-func (m *Message) Ack(ctx context.Context) {
-	_ = m.msg.Ack()
-	if name := m.msg.Headers().Get(payloadHeader); strings.HasPrefix(name, m.Lease()+"/") && !m.bus.restricted {
-		if store, err := m.objects(ctx); err == nil {
-			_ = store.Delete(ctx, name)
-		}
-	}
-}
+// Ack takes the message out of NATS. If that fails it comes again, which every
+// receiver is ready for.
+func (m *Message) Ack() { _ = m.msg.Ack() }
 
 // Skip reports a message that cannot be used, and drops it. If it was an honest
 // one, the coordinator places its shard again.
 func (m *Message) Skip(ctx context.Context, why error) {
 	if ctx.Err() == nil {
 		m.bus.log.Warn("skipped a message", "subject", m.msg.Subject(), "error", m.bus.redact.Replace(why.Error()))
-		m.Ack(ctx)
+		m.Ack()
 	}
 }

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 const (
 	// leaseTTL is how long a presence or a lease outlives its last renewal.
 	leaseTTL = 10 * time.Second
-	// maxAge clears what nobody is left to clear. A job or result that expires
-	// while it is still wanted is placed again, like any other that is lost.
-	maxAge = 10 * time.Minute
+	// maxAge clears what nobody is left to clear. A worker keeps its own copy of a
+	// job, and one that expires unread is placed again, like any other that is lost.
+	maxAge = 2 * leaseTTL
 )
 
 // Queue is one of the two work-queue streams.
@@ -26,10 +27,12 @@ const (
 	Results Queue = "results"
 )
 
-// stores are the namespace's streams and its bucket of presences and leases.
+// stores are the namespace's streams, its bucket of presences and leases, and its
+// oversized payloads.
 type stores struct {
-	queues map[Queue]jetstream.Stream
-	fleet  jetstream.KeyValue
+	queues   map[Queue]jetstream.Stream
+	fleet    jetstream.KeyValue
+	payloads map[Queue]jetstream.ObjectStore
 }
 
 // StoreName gives the name of one of the namespace's streams or buckets.
@@ -38,7 +41,9 @@ func (b *Bus) StoreName(what string) string { return "flipgate_" + string(b.Name
 // Ready makes whatever the namespace lacks.
 func (b *Bus) Ready(ctx context.Context) error {
 	err := b.with(ctx, func(*stores) error { return nil })
-	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
+	// A cluster that is choosing a leader is slow to answer, but it does listen.
+	if errors.Is(err, nats.ErrNoResponders) && b.conn.ConnectedClusterName() == "" ||
+		errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 		return fmt.Errorf("%w: %w; start nats-server with -js, and enable it for the account", ErrNoJetStream, err)
 	}
 	return err
@@ -72,7 +77,7 @@ func (b *Bus) ensure(ctx context.Context) (*stores, error) {
 	if b.stores != nil {
 		return b.stores, nil
 	}
-	s := &stores{queues: map[Queue]jetstream.Stream{}}
+	s := &stores{queues: map[Queue]jetstream.Stream{}, payloads: map[Queue]jetstream.ObjectStore{}}
 	var err error
 	if s.fleet, err = b.Bucket(ctx, "fleet", leaseTTL); err != nil {
 		return nil, err
@@ -81,9 +86,7 @@ func (b *Bus) ensure(ctx context.Context) (*stores, error) {
 		if s.queues[queue], err = b.queue(ctx, queue, subjects); err != nil {
 			return nil, err
 		}
-	}
-	if b.embedded == nil && !b.restricted { // for the workers that cannot make it
-		if _, err := b.objects(ctx, Results, true); err != nil {
+		if s.payloads[queue], err = b.objects(ctx, queue); err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +100,7 @@ func (b *Bus) queue(ctx context.Context, queue Queue, subjects string) (jetstrea
 	if !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return stream, err
 	}
-	return replicated(b, func(replicas int) (jetstream.Stream, error) {
+	return replicated(ctx, b, func(ctx context.Context, replicas int) (jetstream.Stream, error) {
 		return b.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: name, Subjects: []string{subjects}, Storage: b.storage(), Replicas: replicas,
 			Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxAge: maxAge,
@@ -112,21 +115,21 @@ func (b *Bus) Bucket(ctx context.Context, what string, ttl time.Duration) (jetst
 	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return bucket, err
 	}
-	return replicated(b, func(replicas int) (jetstream.KeyValue, error) {
+	return replicated(ctx, b, func(ctx context.Context, replicas int) (jetstream.KeyValue, error) {
 		return b.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: b.StoreName(what), TTL: ttl, Storage: b.storage(), Replicas: replicas})
 	})
 }
 
 // objects opens the store of a queue's oversized payloads. Each queue has its own,
 // so that permissions can keep a worker from writing jobs and reading results.
-func (b *Bus) objects(ctx context.Context, queue Queue, create bool) (jetstream.ObjectStore, error) {
-	name := b.StoreName(string(queue) + "_payloads")
+func (b *Bus) objects(ctx context.Context, queue Queue) (jetstream.ObjectStore, error) {
+	name := b.payloadStore(queue)
 	store, err := b.js.ObjectStore(ctx, name)
-	if !create || !errors.Is(err, jetstream.ErrBucketNotFound) {
+	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return store, err
 	}
-	return replicated(b, func(replicas int) (jetstream.ObjectStore, error) {
-		return b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: maxAge, Replicas: replicas})
+	return replicated(ctx, b, func(ctx context.Context, replicas int) (jetstream.ObjectStore, error) {
+		return b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, TTL: payloadTTL, Storage: b.storage(), Replicas: replicas})
 	})
 }
 
@@ -139,22 +142,46 @@ func (b *Bus) storage() jetstream.StorageType {
 }
 
 // replicated makes a store on three servers of a cluster, or on as many as it has.
-func replicated[T any](b *Bus, create func(replicas int) (T, error)) (T, error) {
-	const noPeers jetstream.ErrorCode = 10005
-	if b.restricted {
-		return *new(T), errors.New("no coordinator has made this namespace's streams yet; start 'flipgate serve' or a run")
-	}
+func replicated[T any](ctx context.Context, b *Bus, create func(ctx context.Context, replicas int) (T, error)) (store T, err error) {
+	const noPeers, notClustered jetstream.ErrorCode = 10005, 10074
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(b.mayCreate, cancel)() // a denied request gets no answer
+	replicas := 3
 	if b.conn.ConnectedClusterName() == "" {
-		return create(1)
+		replicas = 1
 	}
-	for replicas := 3; ; replicas-- {
-		store, err := create(replicas)
-		var refusal *jetstream.APIError
-		tooMany := errors.As(err, &refusal) && (refusal.ErrorCode == noPeers || refusal.ErrorCode == errNotClustered)
-		if replicas == 1 || !tooMany {
+	for ; b.mayCreate.Err() == nil; replicas-- {
+		store, err = create(ctx, replicas)
+		refusal, refused := errors.AsType[*jetstream.APIError](err)
+		tooMany := refused && (refusal.ErrorCode == noPeers || refusal.ErrorCode == notClustered)
+		if b.mayCreate.Err() == nil && (replicas == 1 || !tooMany) {
 			return store, err
 		}
 	}
+	b.sayUnmade.Do(func() {
+		b.log.Info("waiting for a coordinator to make the namespace's streams, which this worker may not", "namespace", b.Names)
+	})
+	return store, errUnmade
 }
 
-const errNotClustered jetstream.ErrorCode = 10074
+// Clear removes all that a lease has in NATS. What is not cleared expires.
+func (b *Bus) Clear(ctx context.Context, lease string) error {
+	return b.with(ctx, func(s *stores) error {
+		return errors.Join(
+			s.fleet.Delete(ctx, leaseKey+lease),
+			s.queues[Jobs].Purge(ctx, jetstream.WithPurgeSubject(b.Names.Jobs("*", lease))),
+			deleteConsumer(ctx, s.queues[Results], lease),
+			s.queues[Results].Purge(ctx, jetstream.WithPurgeSubject(b.Names.Results(lease))),
+			b.dropAll(ctx, s, Jobs, lease),
+			b.dropAll(ctx, s, Results, lease),
+		)
+	})
+}
+
+func deleteConsumer(ctx context.Context, stream jetstream.Stream, name string) error {
+	if err := stream.DeleteConsumer(ctx, name); !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return err
+	}
+	return nil
+}

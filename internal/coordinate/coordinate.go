@@ -116,7 +116,7 @@ func newCoordinator(cfg Config) (*coordinator, error) {
 		}),
 		fleet: fleet{members: map[string]*member{}},
 		news:  make(chan bus.News, 256), results: make(chan arrival, 256), fatal: make(chan error, 1),
-		began: now, spentBefore: run.Spent.Time, stall: stall{running: now, progressed: now},
+		began: now, spentBefore: run.Spent.Time, stall: stall{running: now, progressed: now, checked: now},
 	}
 	id := run.ID
 	c.grants = newGrants(run.Settings, run.Spent, func(calls int64) error { return cfg.Ledger.CountCalls(id, calls) })
@@ -244,9 +244,9 @@ func (c *coordinator) account() {
 }
 
 // clear ends the run on its workers, and leaves nothing of it in NATS. What it
-// cannot reach now is cleared as abandoned when the lease lapses.
+// cannot reach now expires.
 func (c *coordinator) clear(ctx context.Context) {
-	c.command(protocol.Cancel)
+	c.command(protocol.End)
 	if !c.Bus.Connected() {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"sync"
 	"time"
@@ -20,9 +21,9 @@ const (
 	// horizon is how far ahead a call is granted. Further off, the worker asks
 	// again, so that a 429 or a stop in between still counts.
 	horizon = 250 * time.Millisecond
-	// headroom keeps calls a little under the rate, since they reach the endpoint
-	// less evenly than they are granted.
-	headroom = 1.02
+	// Calls reach the endpoint less evenly than they are granted, so they are
+	// granted at a share of the rate within these bounds.
+	leastShare, usualShare = 0.95, 0.98
 )
 
 // paced reports whether a run's calls need grants. A budget of time needs none.
@@ -52,9 +53,18 @@ type grants struct {
 func newGrants(s suite.Settings, spent record.Spent, store func(int64) error) *grants {
 	g := &grants{budget: s.Budget, longest: max(s.Timeout, time.Minute), store: store, granted: spent.Calls, total: spent, open: map[uint64]protocol.Usage{}}
 	if s.Rate > 0 {
-		g.interval = time.Duration(headroom * float64(time.Second) / s.Rate)
+		g.interval = time.Duration(math.Ceil(float64(time.Second) / evenRate(s)))
 	}
 	return g
+}
+
+// evenRate leaves room in each second, where that costs little, for every slot's
+// call to arrive late from the second before. Then no delay can break the rate.
+func evenRate(s suite.Settings) float64 {
+	if safe := s.Rate - float64(s.Concurrency); safe >= leastShare*s.Rate {
+		return min(safe, usualShare*s.Rate)
+	}
+	return usualShare * s.Rate
 }
 
 func (g *grants) ask(now time.Time, a protocol.Ask) protocol.Grant {

@@ -2,7 +2,6 @@ package coordinate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -14,35 +13,6 @@ import (
 	"github.com/flipgate/flipgate/internal/score"
 	"github.com/flipgate/flipgate/protocol"
 )
-
-// arrival is a result that has been read and checked.
-type arrival struct {
-	protocol.Result
-	block   *record.Block
-	message *bus.Message
-}
-
-// readResult unpacks the replies too, so that the ledger takes in nothing that it
-// could not give back.
-func readResult(ctx context.Context, m *bus.Message) (arrival, error) {
-	a := arrival{message: m}
-	if err := m.Decode(ctx, &a.Result); err != nil {
-		return a, err
-	}
-	var err error
-	a.block, err = checkResult(a.Result)
-	return a, err
-}
-
-func checkResult(r protocol.Result) (*record.Block, error) {
-	if r.Version != protocol.Version {
-		return nil, fmt.Errorf("%w: the result is of protocol version %d, not %d", bus.ErrMalformed, r.Version, protocol.Version)
-	}
-	if len(r.Replies) == 0 || !plausible(r.Usage) {
-		return nil, fmt.Errorf("%w: the result lacks its replies, or its usage is out of range", bus.ErrMalformed)
-	}
-	return record.Packed{Scores: r.Scores, Replies: r.Replies}.Unpack()
-}
 
 // batch is what one commit stores.
 type batch struct {
@@ -66,9 +36,18 @@ func (c *coordinator) merge(ctx context.Context, first arrival) error {
 		return err
 	}
 	for _, a := range arrivals {
-		a.message.Ack(ctx)
+		a.message.Ack()
+		c.drop(ctx, a.message.Payload())
+		c.drop(ctx, c.publisher.answered(a.Job))
 	}
 	return nil
+}
+
+// drop keeps the object store as small as the window. What it misses goes with the run.
+func (c *coordinator) drop(ctx context.Context, p bus.Payload) {
+	if p.Exists() {
+		c.tasks.Go(func() { _ = c.Bus.Drop(ctx, p) })
+	}
 }
 
 // accept adds to b whatever of a result counts.

@@ -34,8 +34,9 @@ type publisher struct {
 	caseBytes   int64
 	concurrency int64
 
-	mu     sync.Mutex
-	deadly []int
+	mu       sync.Mutex
+	deadly   []int
+	payloads sync.Map // the bus.Payload of each oversized job with no result yet, by id
 }
 
 func newPublisher(cfg Config) (*publisher, error) {
@@ -117,5 +118,16 @@ func (p *publisher) job(placed placement.Job, workerKey []byte) (*protocol.Job, 
 }
 
 func (p *publisher) publish(ctx context.Context, incarnation string, job *protocol.Job) error {
-	return p.bus.Publish(ctx, p.bus.Names.Jobs(incarnation, p.run.Lease), p.traceparent, job)
+	payload, err := p.bus.Publish(ctx, p.bus.Names.Jobs(incarnation, p.run.Lease), p.traceparent, job)
+	if payload.Exists() {
+		p.payloads.Store(job.ID, payload)
+	}
+	return err
+}
+
+// answered gives the payload, if any, of a job that no worker needs any more.
+func (p *publisher) answered(job uint64) bus.Payload {
+	stored, _ := p.payloads.LoadAndDelete(job)
+	payload, _ := stored.(bus.Payload)
+	return payload
 }

@@ -13,6 +13,20 @@ type stall struct {
 	echoed     time.Time // the run's own heartbeat came back
 	running    time.Time // some worker had a shard, and NATS was there
 	progressed time.Time // a worker confirmed that it holds a shard, or a result counted
+	checked    time.Time
+}
+
+// excuse leaves out of every wait the time in which this process did not run, as
+// after Ctrl-Z. NATS and the workers are not to blame for that.
+func (s *stall) excuse(now time.Time) {
+	if gap := now.Sub(s.checked); gap > bus.Heartbeat {
+		for _, t := range []*time.Time{&s.echoed, &s.running, &s.progressed} {
+			if *t = t.Add(gap); t.After(now) {
+				*t = now
+			}
+		}
+	}
+	s.checked = now
 }
 
 // failCheck spaces out the checks of --fail-fast.
@@ -43,7 +57,7 @@ func (c *coordinator) command(order protocol.Order) {
 }
 
 func (c *coordinator) natsAway() bool {
-	return time.Since(c.stall.echoed) > 4*bus.Heartbeat
+	return !c.fleet.listed || time.Since(c.stall.echoed) > 4*bus.Heartbeat
 }
 
 // waitingFor says why nothing is running, once that has lasted a moment.
@@ -62,6 +76,7 @@ func (c *coordinator) checkStops() error {
 	// neverStarts is for jobs that are placed again and again and never arrive.
 	const neverStarts = 30 * bus.Heartbeat
 	now := time.Now()
+	c.stall.excuse(now)
 	if c.core.InFlight() > 0 && !c.natsAway() {
 		c.stall.running = now
 	}
@@ -71,8 +86,9 @@ func (c *coordinator) checkStops() error {
 	case limit > 0 && c.Run.Spent.Time >= limit:
 		c.stop(budgetSpent("time", limit), protocol.Halt)
 	case idle > patience && c.natsAway():
-		// A run's first heartbeat can be slow on a busy machine.
-		if now.Sub(c.began) > 4*bus.Heartbeat {
+		// A run's first heartbeat can be slow on a busy machine, and a server in this
+		// process is never worse than slow.
+		if now.Sub(c.began) > 4*bus.Heartbeat && (!c.Bus.Embedded() || idle > neverStarts) {
 			c.stop(fmt.Sprintf("NATS has not answered for %s; check the server, then resume", idle.Round(time.Second)), protocol.Cancel)
 		}
 	case idle > patience:

@@ -69,7 +69,7 @@ func (r *Runner) execute(ctx context.Context, s session) (stopped string, err er
 			return "", err
 		}
 	}
-	if r.options.NATS.URL != "" {
+	if r.options.NATS.URL != "" && formerLease != "" {
 		r.clearLeftovers(ctx, b, formerLease)
 	}
 	stopWorkers, err := r.startWorkers(ctx, b, s)
@@ -93,14 +93,10 @@ func (r *Runner) execute(ctx context.Context, s session) (stopped string, err er
 }
 
 // clearLeftovers stops the shards of the run's last owner, which would add to this
-// one's concurrency, and clears what other dead coordinators have left.
+// one's concurrency.
 func (r *Runner) clearLeftovers(ctx context.Context, b *bus.Bus, formerLease string) {
-	var err error
-	if formerLease != "" {
-		err = errors.Join(b.Conn().Publish(b.Names.Orders(formerLease), []byte(protocol.Cancel)), b.Clear(ctx, formerLease))
-	}
-	if err = errors.Join(err, b.ClearAbandoned(ctx)); err != nil {
-		r.options.Log.Debug("cannot clear abandoned runs", "error", err)
+	if err := errors.Join(b.Conn().Publish(b.Names.Orders(formerLease), []byte(protocol.End)), b.Clear(ctx, formerLease)); err != nil {
+		r.options.Log.Debug("cannot clear the run's last attempt", "error", err)
 	}
 }
 

@@ -55,12 +55,30 @@ func (w *Worker) take(ctx context.Context, m *bus.Message) {
 		r = newRun(ctx, j.Run)
 		w.runs[j.Run.Lease] = r
 	}
-	w.jobs.Go(func() { w.answer(ctx, r, j) })
+	w.jobs.Go(func() { w.answer(r, j) })
 }
 
 func (w *Worker) read(ctx context.Context, m *bus.Message) (*job, error) {
+	data, err := m.Data(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j, err := parseJob(data, w.keys)
+	if err != nil {
+		return nil, err
+	}
+	if j.Run.Lease != m.Lease() || w.cfg.Only != "" && w.cfg.Only != j.Run.Lease {
+		return nil, fmt.Errorf("%w: the job is of another run", bus.ErrMalformed)
+	}
+	if fields := strings.Split(m.Traceparent(), "-"); len(fields) == 4 && len(fields[1]) == 32 {
+		_, _ = hex.Decode(j.traceID[:], []byte(fields[1])) // a bad header only loses the trace
+	}
+	return j, nil
+}
+
+func parseJob(data []byte, keys seal.Keys) (*job, error) {
 	j := &job{}
-	err := m.Decode(ctx, &j.Job)
+	err := bus.Decode(data, &j.Job)
 	if j.Version != protocol.Version && j.Version != 0 {
 		return nil, fmt.Errorf("the job is of protocol version %d, and this worker speaks %d; use one release of flipgate", j.Version, protocol.Version)
 	}
@@ -68,17 +86,11 @@ func (w *Worker) read(ctx context.Context, m *bus.Message) (*job, error) {
 		return nil, err
 	}
 	if j.Sealed != nil {
-		parcel, err := w.keys.Open(j.Sealed)
+		parcel, err := keys.Open(j.Sealed)
 		if err != nil {
 			return nil, err
 		}
 		j.Cases, j.key = parcel.Cases, parcel.Key
-	}
-	if fields := strings.Split(m.Traceparent(), "-"); len(fields) == 4 && len(fields[1]) == 32 {
-		_, _ = hex.Decode(j.traceID[:], []byte(fields[1])) // a bad header only loses the trace
-	}
-	if j.Run.Lease != m.Lease() || w.cfg.Only != "" && w.cfg.Only != j.Run.Lease {
-		return nil, fmt.Errorf("%w: the job is of another run", bus.ErrMalformed)
 	}
 	return j, checkJob(&j.Job)
 }
@@ -88,6 +100,8 @@ func checkJob(j *protocol.Job) error {
 	switch steps := j.To - j.From; {
 	case j.Version == 0:
 		problem = "has no version"
+	case bus.CheckName("lease", j.Run.Lease) != nil:
+		problem = "names no lease"
 	case j.From < 0 || j.To > limits.Executions || j.To <= j.From || j.Run.PlanCases < 1:
 		problem = "has no steps, or steps outside any plan"
 	case int64(len(j.Cases)) != min(steps, int64(j.Run.PlanCases)):
@@ -101,7 +115,7 @@ func checkJob(j *protocol.Job) error {
 }
 
 // answer executes a job and publishes its result. Only then is the job acked.
-func (w *Worker) answer(ctx context.Context, r *run, j *job) {
+func (w *Worker) answer(r *run, j *job) {
 	block, result := w.onSlot(r, j)
 	if why := r.stop.Load(); why != nil {
 		result.Stop = *why // on every result, in case the first is lost
@@ -114,7 +128,7 @@ func (w *Worker) answer(ctx context.Context, r *run, j *job) {
 	m := w.held[j.ID]
 	delete(w.held, j.ID)
 	w.mu.Unlock()
-	m.Ack(context.WithoutCancel(ctx))
+	m.Ack()
 
 	if w.cfg.Ran != nil && block.Len() > 0 {
 		w.cfg.Ran(Shard{
@@ -131,10 +145,11 @@ func (w *Worker) answer(ctx context.Context, r *run, j *job) {
 }
 
 func (w *Worker) onSlot(r *run, j *job) (*record.Block, protocol.Result) {
-	if w.slots.Acquire(r.starts, 1) != nil {
+	p := &pacer{bus: w.bus, run: r, job: j.ID, slots: w.slots}
+	if !p.takeSlot() {
 		return &record.Block{}, protocol.Result{}
 	}
-	defer w.slots.Release(1)
+	defer p.freeSlot()
 	err := w.open(r)
 	if j.Run.TargetDigest != r.TargetDigest {
 		err = errors.New("the run's target has changed between its jobs")
@@ -143,15 +158,15 @@ func (w *Worker) onSlot(r *run, j *job) (*record.Block, protocol.Result) {
 		w.cfg.Log.Warn("cannot serve a run", "run", r.ID, "error", err)
 		return &record.Block{}, protocol.Result{Unfit: err.Error()}
 	}
-	return execute(r, j, &pacer{bus: w.bus, run: r, job: j.ID})
+	return execute(r, j, p)
 }
 
 // publish keeps trying while the run lasts. Once it has ended, or the worker is
 // leaving, a result gets a few more tries: the coordinator can do without it.
 func (w *Worker) publish(r *run, j *job, result protocol.Result) {
 	traceparent := record.ShardSpan(j.traceID, j.ID).Traceparent()
-	for lastTries := 8; lastTries > 0; time.Sleep(bus.Heartbeat / 4) {
-		err := w.bus.Publish(context.WithoutCancel(r.calls), w.bus.Names.Results(r.Lease), traceparent, result)
+	for lastTries := 8; lastTries > 0 && !r.over.Load(); time.Sleep(bus.Heartbeat / 4) {
+		_, err := w.bus.Publish(context.WithoutCancel(r.calls), w.bus.Names.Results(r.Lease), traceparent, result)
 		if err == nil {
 			return
 		}

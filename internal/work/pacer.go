@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/flipgate/flipgate/internal/bus"
 	"github.com/flipgate/flipgate/protocol"
 )
@@ -14,19 +16,41 @@ import (
 // errHalted ends a shard before an attempt that may not be made.
 var errHalted = errors.New("the run is halted")
 
-// pacer is one job's tie to its run's rate and budget.
+// pacer is one job's tie to its run's rate and budget, and to its worker's slots.
 type pacer struct {
 	bus   *bus.Bus
 	run   *run
 	job   uint64
 	usage protocol.Usage
 	stop  string // the budget that the coordinator says is spent
+
+	slots   *semaphore.Weighted
+	hasSlot bool
+}
+
+func (p *pacer) takeSlot() bool {
+	p.hasSlot = p.slots.Acquire(p.run.starts, 1) == nil
+	return p.hasSlot
+}
+
+func (p *pacer) freeSlot() {
+	if p.hasSlot {
+		p.hasSlot = false
+		p.slots.Release(1)
+	}
+}
+
+// rest lends the slot to other runs for d, or a run with a low rate would starve
+// them. It reports whether the job has a slot again.
+func (p *pacer) rest(d time.Duration) bool {
+	p.freeSlot()
+	return bus.Sleep(p.run.starts, d) && p.takeSlot()
 }
 
 // Wait implements target.Pacer.
 func (p *pacer) Wait(context.Context) error {
 	for again := false; ; {
-		for wait := p.run.holding(); wait > 0 && bus.Sleep(p.run.starts, wait); {
+		for wait := p.run.holding(); wait > 0 && p.rest(wait); {
 			wait = p.run.holding()
 		}
 		if p.run.starts.Err() != nil {
@@ -39,19 +63,19 @@ func (p *pacer) Wait(context.Context) error {
 		if p.stop = grant.Stop; p.stop != "" {
 			return errHalted
 		}
-		// A call that is granted is paid for, so only a cancel keeps it from being made.
-		waiting := p.run.starts
-		if grant.Granted {
-			waiting = p.run.calls
+		if !grant.Granted {
+			p.rest(grant.Wait)
+			continue
 		}
-		if !bus.Sleep(waiting, grant.Wait) {
+		// A call that is granted is paid for, so only a cancel keeps it from being made.
+		if !bus.Sleep(p.run.calls, grant.Wait) {
 			return errHalted
 		}
-		if grant.Granted && p.run.holding() <= 0 {
+		if p.run.holding() <= 0 {
 			break
 		}
 		// Calls that were granted before a 429 would all go at once after it.
-		again = again || grant.Granted
+		again = true
 	}
 	p.usage.Calls++
 	return nil

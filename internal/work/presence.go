@@ -51,17 +51,12 @@ func (w *Worker) heartbeats(ctx context.Context, joined func()) {
 	}
 }
 
-// tendRuns ends the runs that their coordinators have abandoned, and clears what
-// such runs left in NATS.
+// tendRuns ends the runs that their coordinators have abandoned.
 func (w *Worker) tendRuns(ctx context.Context) {
-	const (
-		// A lease is also gone for a moment after NATS has lost its store.
-		lapsesToEnd = 3
-		clearEvery  = 15
-	)
+	// A lease is also gone for a moment after NATS has lost its store.
+	const lapsesToEnd = 3
 	lapses := map[*run]int{}
-	for beat := 1; bus.Sleep(ctx, bus.Heartbeat); beat++ {
-		clearing := beat%clearEvery == 0
+	for bus.Sleep(ctx, bus.Heartbeat) {
 		before := lapses
 		lapses = map[*run]int{}
 		for _, r := range w.currentRuns() {
@@ -70,12 +65,7 @@ func (w *Worker) tendRuns(ctx context.Context) {
 			}
 			if lapses[r] = before[r] + 1; lapses[r] == lapsesToEnd {
 				w.forget(r)
-				clearing = true
 			}
-		}
-		if clearing && w.cfg.Only == "" {
-			err := w.bus.ClearAbandoned(ctx)
-			w.cfg.Log.Debug("cleared abandoned runs", "error", err)
 		}
 	}
 }
@@ -129,6 +119,9 @@ func obey(r *run, order string) {
 	switch protocol.Order(order) {
 	case protocol.Halt:
 		r.halt()
+	case protocol.End:
+		r.over.Store(true)
+		go r.end()
 	case protocol.Cancel:
 		go r.end()
 	}

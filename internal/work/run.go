@@ -24,6 +24,7 @@ type run struct {
 	calls, starts context.Context
 	cancel, halt  context.CancelFunc
 	stop          atomic.Pointer[string] // why the target will take no more calls
+	over          atomic.Bool            // its coordinator takes no more results
 	heldUntil     atomic.Int64           // Unix nanoseconds; no call starts before, after a 429
 
 	mu     sync.Mutex

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
@@ -73,6 +74,9 @@ func New(b *bus.Bus, cfg Config) (*Worker, error) {
 	if cfg.Slots < 1 || cfg.Slots > limits.Concurrency {
 		return nil, usage.Errorf("--slots %d is out of range; use 1 to %d", cfg.Slots, limits.Concurrency)
 	}
+	if max(len(cfg.ID), len(cfg.Host)) > bus.LongestName || !utf8.ValidString(cfg.ID+" "+cfg.Host) {
+		return nil, usage.Errorf("--id or --host is too long, or is not text; use up to %d bytes of UTF-8", bus.LongestName)
+	}
 	targets, err := checkTargets(cfg)
 	if err != nil {
 		return nil, err
@@ -133,6 +137,7 @@ func (w *Worker) isDraining() bool {
 
 // Serve works until it has drained. If ctx ends, it also abandons the calls in
 // flight. joined, if not nil, is called when the fleet first knows of the worker.
+// It is an error if NATS will not let the worker in.
 func (w *Worker) Serve(ctx context.Context, joined func()) error {
 	unsubscribe, err := w.subscribe()
 	if err != nil {
@@ -140,6 +145,7 @@ func (w *Worker) Serve(ctx context.Context, joined func()) error {
 	}
 	defer unsubscribe()
 	defer context.AfterFunc(ctx, w.Drain)()
+	defer context.AfterFunc(w.bus.Admitted, w.Drain)()
 
 	// The worker stays present, whatever ctx says, until its results are out.
 	present, leave := context.WithCancel(context.WithoutCancel(ctx))
@@ -164,7 +170,7 @@ func (w *Worker) Serve(ctx context.Context, joined func()) error {
 	if err := w.bus.Withdraw(last, w.self.Incarnation); err != nil {
 		w.cfg.Log.Debug("left without notice", "error", err)
 	}
-	return nil
+	return context.Cause(w.bus.Admitted)
 }
 
 func (w *Worker) currentRuns() []*run {

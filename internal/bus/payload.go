@@ -1,0 +1,114 @@
+package bus
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// maxPayload is above any honest job or result: one case or reply at its limit,
+	// escaped as JSON, with a shard's worth of others.
+	maxPayload = 256 << 20
+	// payloadTTL is how long an object has to be uploaded and downloaded.
+	payloadTTL = 2 * time.Minute
+)
+
+// Payload is the object that holds a job or result too large for a message. The
+// zero value is for one that fits.
+type Payload struct {
+	queue Queue
+	name  string // the lease, a slash and a random name
+}
+
+// Exists reports whether there is such an object.
+func (p Payload) Exists() bool { return p.name != "" }
+
+func (b *Bus) payload(subject, name string) Payload {
+	if strings.HasPrefix(subject, b.Names.Results("")) {
+		return Payload{Results, name}
+	}
+	return Payload{Jobs, name}
+}
+
+func (b *Bus) payloadStore(queue Queue) string { return b.StoreName(string(queue) + "_payloads") }
+
+func belongs(name, lease string) bool { return strings.HasPrefix(name, lease+"/") }
+
+func (s *stores) upload(ctx context.Context, p Payload, data []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTime(len(data)))
+	defer cancel()
+	_, err := s.payloads[p.queue].PutBytes(ctx, p.name, data)
+	return err
+}
+
+// transferTime allows for a link of a megabyte a second, and is short enough that
+// a transfer which a dying server swallowed is soon made again.
+func transferTime(bytes int) time.Duration {
+	return min(5*patience+time.Duration(bytes)*time.Microsecond, payloadTTL)
+}
+
+func (s *stores) download(ctx context.Context, p Payload) ([]byte, error) {
+	info, err := s.payloads[p.queue].GetInfo(ctx, p.name)
+	if err != nil {
+		return nil, err
+	}
+	if info.Size > maxPayload {
+		return nil, fmt.Errorf("%w: its payload is over %d MiB", ErrMalformed, maxPayload>>20)
+	}
+	ctx, cancel := context.WithTimeout(ctx, transferTime(int(info.Size)))
+	defer cancel()
+	object, err := s.payloads[p.queue].Get(ctx, p.name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = object.Close() }()
+	return io.ReadAll(io.LimitReader(object, maxPayload)) // the size is only the sender's word
+}
+
+// Drop removes a payload. Only coordinators do, since it takes the right to purge.
+func (b *Bus) Drop(ctx context.Context, p Payload) error {
+	return b.with(ctx, func(s *stores) error {
+		info, err := s.payloads[p.queue].GetInfo(ctx, p.name)
+		if errors.Is(err, jetstream.ErrObjectNotFound) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return b.purgeObject(ctx, p.queue, info)
+	})
+}
+
+func (b *Bus) dropAll(ctx context.Context, s *stores, queue Queue, lease string) error {
+	objects, err := s.payloads[queue].List(ctx)
+	if errors.Is(err, jetstream.ErrNoObjectsFound) {
+		return nil
+	}
+	for _, info := range objects {
+		if belongs(info.Name, lease) {
+			err = errors.Join(err, b.purgeObject(ctx, queue, info))
+		}
+	}
+	return err
+}
+
+// purgeObject stands in for the store's own Delete, which leaves a tombstone.
+func (b *Bus) purgeObject(ctx context.Context, queue Queue, info *jetstream.ObjectInfo) error {
+	bucket := b.payloadStore(queue)
+	stream, err := b.js.Stream(ctx, "OBJ_"+bucket)
+	// The sender chose the NUID, and a wildcard there would purge other objects.
+	if err == nil && CheckName("object", info.NUID) == nil {
+		err = stream.Purge(ctx, jetstream.WithPurgeSubject("$O."+bucket+".C."+info.NUID))
+	}
+	if err != nil {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject("$O."+bucket+".M."+base64.URLEncoding.EncodeToString([]byte(info.Name))))
+}
