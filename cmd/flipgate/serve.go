@@ -112,6 +112,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		return err
 	}
 	defer sweeps.Stop()
+	go b.KeepReady(ctx)
 
 	pages := onBus(f.pages, b)
 	pages.Ledger, pages.Sweeps, pages.Live, pages.Metrics = schedule.Runner.Ledger(), webSweeps{sweeps}, live.status, options.Telemetry.Metrics()

@@ -49,6 +49,19 @@ func (b *Bus) Ready(ctx context.Context) error {
 	return err
 }
 
+// KeepReady makes what the namespace lacks, now and after each reconnection, until
+// ctx ends. Restricted workers depend on it to join between runs.
+func (b *Bus) KeepReady(ctx context.Context) {
+	b.keep(ctx, "cannot make the streams; trying again", func(_ *stores, broken <-chan struct{}) error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-broken:
+			return errors.New("NATS may have come back empty")
+		}
+	})
+}
+
 // ErrNoJetStream is wrapped by Ready's error for a server that has no JetStream.
 var ErrNoJetStream = errors.New("NATS has no JetStream")
 
