@@ -65,7 +65,7 @@ Exit codes: 0 PASS, 1 FAIL, 2 bad usage or suite (nothing ran), 3 INCONCLUSIVE.`
 		a.initCommand(), a.runCommand(), a.resumeCommand(), a.casesCommand(),
 		a.runsCommand(), a.reportCommand(), a.explainCommand(), a.rescoreCommand(),
 		a.baselineCommand(), a.compareCommand(), a.shrinkCommand(), a.sealCommand(),
-		a.workerCommand(), a.workersCommand(), a.serveCommand(), a.pruneCommand(),
+		a.workerCommand(), a.workersCommand(), a.reviewCommand(), a.serveCommand(), a.pruneCommand(),
 	)
 	return root
 }

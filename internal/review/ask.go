@@ -1,0 +1,73 @@
+package review
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/flipgate/flipgate/internal/ledger"
+	"github.com/flipgate/flipgate/internal/record"
+	"github.com/flipgate/flipgate/internal/review/attack"
+	"github.com/flipgate/flipgate/internal/review/config"
+	"github.com/flipgate/flipgate/internal/runner"
+	"github.com/flipgate/flipgate/internal/suite"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// asker calls an adversary by way of an ordinary unlabelled verifier run.
+func (o *Options) asker(a *config.Adversary, dir, note string) attack.Asker {
+	return func(ctx context.Context, questions []attack.Question, repeats int) (id string, answers []attack.Answer, err error) {
+		settings := suite.Settings{
+			Name: "review", Dir: dir, Kind: protocol.Verifier, Unlabelled: true, Target: a.Target,
+			Repeats: repeats, Replicas: 1, VarySeed: true, Concurrency: a.Concurrency, Timeout: a.Timeout, Retries: a.Retries,
+		}
+		cases := func(yield func(record.Case, error) bool) {
+			for i, q := range questions {
+				c := record.Case{Label: record.Label{ID: q.ID, Position: i + 1}, Text: record.Text{Input: protocol.Input{Text: q.Prompt}}}
+				if err := settings.Prepare(&c); !yield(c, err) {
+					return
+				}
+			}
+		}
+		err = o.WithRunner(func(r *runner.Runner) error {
+			report, err := r.Run(ctx, runner.Request{Settings: settings, Cases: cases, Notes: []string{note}})
+			if err != nil {
+				return err
+			}
+			id = report.Run
+			run, err := r.Ledger().Run(id)
+			if err == nil {
+				answers, err = answersOf(run)
+			}
+			return err
+		})
+		return id, answers, err
+	}
+}
+
+func answersOf(run *ledger.Run) ([]attack.Answer, error) {
+	var positions []int
+	for label, err := range run.Labels() {
+		if err != nil {
+			return nil, err
+		}
+		positions = append(positions, label.Position-1)
+	}
+	answers := make([]attack.Answer, run.Plan.Steps())
+	for i := range answers {
+		answers[i].Problem = cmp.Or(run.Stopped, "the call was not made")
+	}
+	for e, err := range run.Executions(true) {
+		if err != nil {
+			return nil, err
+		}
+		answer := attack.Answer{Reply: e.Reply}
+		switch {
+		case e.Declined:
+			answer.Problem = "the provider declined the request"
+		case e.Outcome == protocol.Error && e.ErrorKind != protocol.Unreadable:
+			answer.Problem = string(e.ErrorKind) + ": " + e.Error
+		}
+		answers[positions[e.Case]*run.Plan.Repeats+e.Repeat] = answer
+	}
+	return answers, nil
+}

@@ -1,0 +1,108 @@
+// Package attack puts one version of a change to the adversary, and merges what
+// its votes say of each part.
+package attack
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/reading"
+	"github.com/flipgate/flipgate/internal/review/findings"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// Question is a case for the adversary.
+type Question struct{ ID, Prompt string }
+
+// Answer is the adversary's whole reply, or why there is none.
+type Answer struct{ Reply, Problem string }
+
+// Asker makes one run, which asks each question so many times. It gives the
+// run's id, and the answers by question and then by repeat.
+type Asker func(ctx context.Context, questions []Question, repeats int) (run string, answers []Answer, err error)
+
+// Vote is what one call said of one part. Both count from 1.
+type Vote struct {
+	Part    int              `json:"part"`
+	Vote    int              `json:"vote"`
+	Outcome findings.Outcome `json:"outcome"`
+	Problem string           `json:"problem,omitempty"`
+}
+
+// Result is one round's votes, merged.
+type Result struct {
+	Runs     []string           `json:"runs"` // in the ledger
+	Parts    int                `json:"parts"`
+	Votes    []Vote             `json:"votes"`
+	Flip     bool               `json:"flip"` // some part was both blocked and passed
+	Findings []findings.Finding `json:"findings"`
+}
+
+// Having gives the votes with an outcome.
+func (r Result) Having(outcome findings.Outcome) []Vote {
+	return slices.DeleteFunc(slices.Clone(r.Votes), func(v Vote) bool { return v.Outcome != outcome })
+}
+
+// Attack asks for so many votes on each part of the diff, and once more for each
+// reply that is unreadable. An asker's error counts as calls that went unanswered.
+func Attack(ctx context.Context, ask Asker, b Brief, partBytes, votes int) (Result, error) {
+	reader, err := reading.New(protocol.Verifier, reading.Config{})
+	if err != nil {
+		return Result{}, err
+	}
+	parts := split(b.Patches, partBytes)
+	r := Result{Parts: len(parts), Runs: []string{}}
+	prompts, questions := make([]findings.Prompt, len(parts)), make([]Question, len(parts))
+	for i, part := range parts {
+		prompts[i] = b.prompt(part, i, len(parts))
+		questions[i] = Question{fmt.Sprintf("part-%d", i+1), prompts[i].Text}
+		for vote := range votes {
+			r.Votes = append(r.Votes, Vote{Part: i + 1, Vote: vote + 1})
+		}
+	}
+	// poll fills in the votes that no reply has settled, which questions must match.
+	poll := func(questions []Question, repeats int) {
+		run, answers, err := ask(ctx, questions, repeats)
+		if run != "" {
+			r.Runs = append(r.Runs, run)
+		}
+		for i := range r.Votes {
+			v := &r.Votes[i]
+			if v.Outcome != "" && v.Outcome != findings.Unreadable {
+				continue
+			}
+			if err != nil {
+				v.Outcome, v.Problem = findings.Unanswered, err.Error()
+				continue
+			}
+			read := findings.Vote{Outcome: findings.Unanswered, Problem: answers[0].Problem}
+			if read.Problem == "" {
+				read = findings.Read(reader, prompts[v.Part-1], answers[0].Reply)
+			}
+			v.Outcome, v.Problem, r.Findings, answers = read.Outcome, read.Problem, append(r.Findings, read.Findings...), answers[1:]
+		}
+	}
+	poll(questions, votes)
+	var again []Question
+	for _, v := range r.Having(findings.Unreadable) {
+		again = append(again, Question{fmt.Sprintf("part-%d-vote-%d-again", v.Part, v.Vote), prompts[v.Part-1].Text + reminder})
+	}
+	if len(again) > 0 {
+		poll(again, 1)
+	}
+	r.Findings, r.Flip = findings.Merge(r.Findings), flipped(r.Votes, votes)
+	return r, nil
+}
+
+func flipped(all []Vote, votes int) bool {
+	for part := range slices.Chunk(all, votes) {
+		has := func(o findings.Outcome) bool {
+			return slices.ContainsFunc(part, func(v Vote) bool { return v.Outcome == o })
+		}
+		if has(findings.Pass) && has(findings.Fail) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,148 @@
+package fitness
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flipgate/flipgate/internal/proc"
+)
+
+// stack is a kind of project.
+type stack struct {
+	name    string
+	markers []string
+	// nests means that a project inside another is not covered by the outer one's commands.
+	nests bool
+	gates func(project) []Gate
+}
+
+var stacks = []stack{
+	{"python", []string{"pyproject.toml", "setup.py"}, false, pythonGates},
+	{"node", []string{"package.json"}, false, nodeGates},
+	{"rust", []string{"Cargo.toml"}, false, rustGates},
+	{"go", []string{"go.mod"}, true, goGates},
+}
+
+var (
+	// foreign matches folders whose markers are other people's projects, or test data.
+	foreign  = regexp.MustCompile(`(^|/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|\.[^/]+)/`)
+	testFile = regexp.MustCompile(`_test\.(go|py)$|(^|/)test_[^/]*\.py$|\.(test|spec)\.[cm]?[jt]sx?$|(^|/)__tests__/|(^|/)tests/[^/]*\.rs$`)
+)
+
+// IsTest reports whether a file is named as tests are.
+func IsTest(file string) bool { return testFile.MatchString(file) && !foreign.MatchString(file) }
+
+// IsMarker reports whether a file marks a project of some stack.
+func IsMarker(file string) bool {
+	return slices.ContainsFunc(stacks, func(s stack) bool { return s.marks(file) })
+}
+
+func (s stack) marks(file string) bool {
+	return slices.Contains(s.markers, path.Base(file)) && !foreign.MatchString(file)
+}
+
+// folders gives the folders of the stack's projects: "" for the root, else with a closing slash.
+func (s stack) folders(files []string) []string {
+	marked := map[string]bool{}
+	for _, file := range files {
+		if s.marks(file) {
+			dir, _ := path.Split(file)
+			marked[dir] = true
+		}
+	}
+	var dirs []string
+	for _, dir := range slices.Sorted(maps.Keys(marked)) {
+		if s.nests || len(dirs) == 0 || !strings.HasPrefix(dir, dirs[len(dirs)-1]) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// Stacks names the stacks that files have a marker of.
+func Stacks(files []string) []string {
+	names := []string{}
+	for _, s := range stacks {
+		if slices.ContainsFunc(files, s.marks) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// Detect gives the gates of every project among the files of the tree at root.
+func Detect(ctx context.Context, root string, files, env []string) []Gate {
+	var gates []Gate
+	for _, s := range stacks {
+		for _, dir := range s.folders(files) {
+			p := project{ctx: ctx, root: root, dir: filepath.Join(root, dir), env: slices.Concat(env, offline)}
+			for _, g := range s.gates(p) {
+				if g.Name = s.name + " " + g.Name; dir != "" {
+					g.Name += " (" + strings.TrimSuffix(dir, "/") + ")"
+				}
+				gates = append(gates, g)
+			}
+		}
+	}
+	return gates
+}
+
+// project is a folder with a marker, for the length of one detection.
+type project struct {
+	ctx       context.Context
+	root, dir string
+	env       []string
+}
+
+// gate makes a gate of a tool, which is looked for in the project's own folders
+// of programs, then on PATH. A launcher can stand there with no tool behind it,
+// so the tool must also answer probe.
+func (p project) gate(name string, own []string, probe string, args ...string) Gate {
+	g := Gate{Name: name, Line: strings.Join(args, " "), Missing: args[0] + " is not installed"}
+	g.command = proc.Command{Args: args, Dir: p.dir, Env: p.env}
+	if g.command.Path = p.find(args[0], own); g.command.Path == "" {
+		return g
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, time.Minute)
+	defer cancel()
+	asked := g.command
+	// Outside the tree a broken project cannot make a sound tool look absent.
+	asked.Args = append([]string{args[0]}, strings.Fields(probe)...)
+	for _, asked.Dir = range []string{p.dir, os.TempDir()} {
+		var out capture
+		if state, err := proc.Run(ctx, asked, "", &out, &out); err != nil || state.Success() {
+			g.Missing = ""
+			break
+		}
+	}
+	return g
+}
+
+func (p project) find(tool string, own []string) string {
+	for dir := p.dir; ; dir = filepath.Dir(dir) {
+		for _, bin := range own {
+			if found, err := proc.Look(filepath.Join(dir, bin, tool), dir, p.env); err == nil {
+				return found
+			}
+		}
+		if dir == p.root || dir == filepath.Dir(dir) {
+			found, _ := proc.Look(tool, dir, p.env) // empty if there is none
+			return found
+		}
+	}
+}
+
+// has reports whether the project's folder holds a file whose name starts with one of prefixes.
+func (p project) has(prefixes ...string) bool {
+	entries, _ := os.ReadDir(p.dir) // a folder that cannot be read fails its gates
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(e.Name(), prefix) })
+	})
+}

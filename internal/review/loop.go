@@ -1,0 +1,235 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/review/attack"
+	"github.com/flipgate/flipgate/internal/review/findings"
+	"github.com/flipgate/flipgate/internal/review/fitness"
+	"github.com/flipgate/flipgate/protocol"
+)
+
+// world is all that the loop acts on. A version names the tree's content.
+type world interface {
+	// look gives the present version, after a step of someone's.
+	look(ctx context.Context, after actor) (version, error)
+	gates() []string
+	check(ctx context.Context, gate string) (fitness.Result, error)
+	// write runs the author. The problem is empty if it ended well.
+	write(ctx context.Context, prompt string) (problem string, err error)
+	attack(ctx context.Context, round int, results []fitness.Result) (Round, error)
+	// keep stores a version under a ref, and gives the ref.
+	keep(ctx context.Context, name, version string) (string, error)
+	// record notes a round's verdict in the journal.
+	record(Round)
+}
+
+// actor is who may have changed the tree.
+type actor string
+
+const (
+	theAuthor    actor = "the author"
+	theGates     actor = "a fitness command"
+	theAdversary actor = "the adversary"
+)
+
+// version is the tree at one moment.
+type version struct {
+	id    string
+	empty bool // it does not differ from the base
+	// touched are the files that the last step changed, and altered those of them
+	// that are not the tools' own output.
+	touched, altered []string
+	tampered         []string // the protected files that are not as they were
+}
+
+// stop is an error that ends a review with a verdict.
+type stop struct {
+	verdict protocol.Verdict
+	reason  string
+}
+
+func (s stop) Error() string { return s.reason }
+
+func stopf(verdict protocol.Verdict, format string, args ...any) error {
+	return stop{verdict, fmt.Sprintf(format, args...)}
+}
+
+// loop decides a review's steps and its verdict.
+type loop struct {
+	world
+	task                                   string
+	maxIter                                int
+	hasAuthor, fitnessOnly, requireVerdict bool
+	say                                    func(format string, args ...any)
+
+	now    version
+	report *Report
+}
+
+// run fills in the report. It is a PASS only if the steps end in one.
+func (l *loop) run(ctx context.Context) {
+	err := l.steps(ctx)
+	end, decided := errors.AsType[stop](err)
+	switch {
+	case ctx.Err() != nil:
+		end = stop{protocol.Inconclusive, "interrupted"}
+	case !decided:
+		end = stop{protocol.Inconclusive, err.Error()}
+	}
+	l.keepBest(context.WithoutCancel(ctx), end.verdict)
+	l.report.conclude(end.verdict, end.reason)
+}
+
+// steps always ends in an error: a stop, unless something broke.
+func (l *loop) steps(ctx context.Context) error {
+	if l.now.empty && l.hasAuthor && l.task != "" {
+		l.say("the author writes the first version")
+		if err := l.edit(ctx, generatePrompt(l.task), protocol.Inconclusive); err != nil {
+			return err
+		}
+	}
+	for round := 1; ; round++ {
+		if err := l.makeFit(ctx); err != nil {
+			return err
+		}
+		if l.fitnessOnly {
+			return l.fitnessVerdict()
+		}
+		blockers, err := l.survive(ctx, round)
+		switch {
+		case err != nil:
+			return err
+		case !l.hasAuthor:
+			return stopf(protocol.Fail, "the adversary found %s", count(len(blockers), "blocker"))
+		case round == l.maxIter:
+			return stopf(protocol.Fail, "%s left at the limit of %s", count(len(blockers), "blocker"), count(round, "iteration"))
+		}
+		l.say("the author gets %s", count(len(blockers), "blocker"))
+		if err := l.edit(ctx, blockersPrompt(l.task, blockers), protocol.Fail); err != nil {
+			return err
+		}
+	}
+}
+
+// observe looks at the tree again. Nothing goes on once the adversary has been tampered with.
+func (l *loop) observe(ctx context.Context, after actor) (err error) {
+	if l.now, err = l.look(ctx, after); err == nil && len(l.now.tampered) > 0 {
+		return stopf(protocol.Fail, "%s changed %s, which the adversary runs; restore it before you review again", after, some(l.now.tampered))
+	}
+	return err
+}
+
+// edit runs the author, and judges it by its files and not by its exit code. If
+// it fails and changes nothing, the review ends with the verdict that stands.
+func (l *loop) edit(ctx context.Context, prompt string, standing protocol.Verdict) error {
+	problem, err := l.write(ctx, prompt)
+	if err == nil {
+		err = l.observe(ctx, theAuthor)
+	}
+	switch {
+	case err != nil:
+		return err
+	case problem != "" && len(l.now.touched) == 0:
+		return stopf(standing, "the author failed and changed nothing: %s", problem)
+	case l.now.empty && !l.fitnessOnly:
+		return stopf(standing, "the author left no change to review")
+	case problem != "":
+		l.report.note("the author changed the tree and then failed: %s", problem)
+	}
+	return nil
+}
+
+// survive puts the present version to the adversary. It gives its blockers, or else stops the review.
+func (l *loop) survive(ctx context.Context, number int) ([]findings.Finding, error) {
+	round, err := l.attack(ctx, number, l.report.Fitness)
+	if err != nil {
+		return nil, err
+	}
+	round.Number, round.version = number, l.now.id
+	// Asking again is no fix: what blocked this very version still does.
+	for _, before := range l.report.Rounds {
+		if before.version == round.version {
+			round.Flip = round.Flip || len(round.Having(findings.Fail)) == 0 && len(round.Having(findings.Pass)) > 0
+			round.Findings = findings.Merge(round.Findings, findings.Blockers(before.Findings))
+			l.report.note("round %d reviewed the same version as round %d, whose blockers stand", number, before.Number)
+			break
+		}
+	}
+	end := judge(round.Result, l.requireVerdict)
+	round.Verdict = end.verdict
+	if round.Ref, err = l.keep(context.WithoutCancel(ctx), fmt.Sprintf("round-%d", number), round.version); err != nil {
+		l.report.warn("round %d was not kept: %v", number, err)
+	}
+	l.report.Rounds = append(l.report.Rounds, round)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	l.record(round)
+	l.say("round %d: %s", number, round.summary())
+	switch err := l.observe(ctx, theAdversary); {
+	case err != nil:
+		return nil, err
+	case end.verdict == protocol.Fail:
+		return findings.Blockers(round.Findings), nil
+	case end.verdict == protocol.Pass && len(l.now.altered) > 0:
+		return nil, stopf(protocol.Inconclusive, "%s changed while the adversary ran, so the tree is not the version that passed; review again", some(l.now.altered))
+	}
+	return nil, end
+}
+
+// judge gives a round's verdict. A blocker from any vote blocks, and a PASS needs
+// an answer from every vote on every part.
+func judge(r attack.Result, requireVerdict bool) stop {
+	unanswered, unreadable := r.Having(findings.Unanswered), r.Having(findings.Unreadable)
+	switch {
+	case len(findings.Blockers(r.Findings)) > 0:
+		return stop{verdict: protocol.Fail}
+	case len(unanswered) > 0:
+		return stop{protocol.Inconclusive, "the adversary gave no answer" + lacking(r, unanswered)}
+	case len(unreadable) > 0 && requireVerdict:
+		return stop{protocol.Inconclusive, "the adversary gave no verdict, even when asked again" + lacking(r, unreadable)}
+	case len(unreadable) > 0:
+		return stop{protocol.Pass, "NO VERDICT from the adversary, even when asked again" + lacking(r, unreadable)}
+	}
+	return stop{protocol.Pass, "the adversary found no blocker"}
+}
+
+// lacking says which calls fell short, and why the first did.
+func lacking(r attack.Result, votes []attack.Vote) string {
+	where := ""
+	if len(r.Votes) > 1 {
+		where = fmt.Sprintf(", in %d of %d calls", len(votes), len(r.Votes))
+	}
+	if r.Parts > 1 {
+		var parts []string
+		for _, v := range votes {
+			parts = append(parts, fmt.Sprint(v.Part))
+		}
+		where += fmt.Sprintf(" (part %s of %d)", some(slices.Compact(parts)), r.Parts)
+	}
+	return where + ": " + votes[0].Problem
+}
+
+// keepBest names the version with the fewest serious faults, and of equals the
+// latest. Every round's version passed its gates.
+func (l *loop) keepBest(ctx context.Context, verdict protocol.Verdict) {
+	var best *Round
+	for i, round := range l.report.Rounds {
+		if round.Verdict == protocol.Fail && (best == nil || slices.Compare(round.faults(), best.faults()) <= 0) {
+			best = &l.report.Rounds[i]
+		}
+	}
+	if best == nil || verdict == protocol.Pass || !l.hasAuthor {
+		return
+	}
+	ref, err := l.keep(ctx, "best", best.version)
+	if err != nil {
+		l.report.warn("the best version was not kept: %v", err)
+		return
+	}
+	l.report.BestRound, l.report.BestRef = best.Number, ref
+}

@@ -1,0 +1,108 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/review/fitness"
+	"github.com/flipgate/flipgate/internal/review/git"
+)
+
+func (w *workspace) look(ctx context.Context, after actor) (version, error) {
+	snapshot, err := w.repo.Take(ctx)
+	if err != nil {
+		return version{}, err
+	}
+	changes, err := w.repo.Changes(ctx, w.latest, snapshot.Tree)
+	if err != nil {
+		return version{}, err
+	}
+	w.latest = snapshot.Tree
+	v := version{id: w.latest, empty: w.latest == w.base, tampered: w.named(w.protected.changed())}
+	for _, c := range changes {
+		v.touched = append(v.touched, c.Path)
+		w.output[c.Path] = after != theAuthor && (c.Added || w.output[c.Path])
+		if !w.output[c.Path] {
+			v.altered = append(v.altered, c.Path)
+		}
+	}
+	w.warnOfHiding(snapshot)
+	if after != theAuthor {
+		if len(changes) > 0 {
+			w.report.note("%s changed %s", after, some(v.touched))
+		}
+		return v, nil
+	}
+	files, err := w.repo.Files(ctx, w.latest)
+	if err != nil {
+		return v, err
+	}
+	w.detect(ctx, files)
+	return v, w.warnOfWeakening(ctx)
+}
+
+// warnOfHiding names what git would have kept from the adversary.
+func (w *workspace) warnOfHiding(s git.Snapshot) {
+	if len(s.Unignored) > 0 {
+		w.report.note("ignore rules added during the review do not count, so the change includes %s", some(s.Unignored))
+	}
+	for _, dir := range s.Caches {
+		w.report.note("the cache %s is not reviewed", dir)
+	}
+	for _, dir := range s.Unseen {
+		w.report.warn("%s is not reviewed: it is another repository with work of its own, or a large folder that was newly ignored", dir)
+	}
+}
+
+// warnOfWeakening names what the author did that makes a PASS easier to get.
+func (w *workspace) warnOfWeakening(ctx context.Context) error {
+	for _, path := range w.named(w.settings.changed()) {
+		w.report.warn("the author changed %s; this review ignored that, but the next will not", path)
+	}
+	for _, path := range w.named(w.checkers.changed()) {
+		w.report.warn("the author changed %s, which a fitness command runs", path)
+	}
+	if w.repo.Moved(ctx) {
+		w.report.note("the author committed or switched branch; the change is still measured from where it began")
+	}
+	changes, err := w.repo.Changes(ctx, w.start, w.latest)
+	if gone := deletedChecks(changes); len(gone) > 0 {
+		w.report.warn("the author deleted or moved %s", some(gone))
+	}
+	return err
+}
+
+func deletedChecks(changes []git.Change) (gone []string) {
+	for _, c := range changes {
+		if c.Deleted && (fitness.IsTest(c.Path) || fitness.IsMarker(c.Path)) {
+			gone = append(gone, c.Path)
+		}
+	}
+	return gone
+}
+
+func (w *workspace) noteBinaries(patches []git.Patch) {
+	var names []string
+	for _, p := range patches {
+		if p.Binary {
+			names = append(names, p.Name())
+		}
+	}
+	switch {
+	case len(names) == len(patches):
+		w.report.warn("the whole change is binary, so the adversary saw only names: %s", some(names))
+	case len(names) > 0:
+		w.report.note("of binary files the adversary saw only the names: %s", some(names))
+	}
+}
+
+// named gives paths as git names them, where they are in the tree.
+func (w *workspace) named(paths []string) []string {
+	names := slices.Clone(paths)
+	for i, path := range paths {
+		if name, inside := w.repo.Relative(path); inside {
+			names[i] = name
+		}
+	}
+	return names
+}
