@@ -30,7 +30,6 @@ func repository(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	home, dir, kind := ts.MkAbs("home"), ts.MkAbs("repo"), strings.Join(args, " ")
 	ts.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
-	ts.Setenv("GOFLAGS", "-trimpath") // so that the cache serves every transcript
 	ts.Setenv("HOME", home)
 	ts.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	ts.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(ts.Getenv("WORK")))
@@ -63,7 +62,7 @@ func lenientModel(ts *testscript.TestScript, _ bool, _ []string) {
 		case strings.Contains(string(body), "CUT OFF"):
 			finish = "length"
 		}
-		fmt.Fprintf(w, `{"choices":[{"finish_reason":%q,"message":{"content":%q}}]}`, finish, `{"verdict":"PASS","findings":[]}`)
+		fmt.Fprintf(w, `{"model":"lenient-1","choices":[{"finish_reason":%q,"message":{"content":%q}}]}`, finish, `{"verdict":"PASS","findings":[]}`)
 	}))
 	ts.Defer(server.Close)
 	ts.Setenv("ADVERSARY_BASE_URL", server.URL)

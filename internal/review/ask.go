@@ -60,7 +60,7 @@ func answersOf(run *ledger.Run) ([]attack.Answer, error) {
 		if err != nil {
 			return nil, err
 		}
-		answer := attack.Answer{Reply: e.Reply}
+		answer := attack.Answer{Reply: e.Reply, Model: e.Model}
 		switch {
 		case e.Declined:
 			answer.Problem = "the provider declined the request"

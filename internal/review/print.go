@@ -85,14 +85,14 @@ func (r *Report) rows(style report.Style) (rows []row) {
 	}
 	add("Start", "kept as %s", r.StartRef)
 	if n := len(r.Rounds); n > 0 && len(r.Rounds[n-1].Runs) > 0 {
-		add("Replies", "flipgate report %s --format jsonl%s", r.Rounds[n-1].Runs[0], style.Flags)
+		add("Replies", "flipgate explain %s part-1%s", r.Rounds[n-1].Runs[0], style.Flags)
 	}
 	return rows
 }
 
 func (r *Report) box(style report.Style) string {
 	const gutter, frame = 12, 4
-	width := min(max(style.Width, 40), 120) - frame
+	width := min(max(cmp.Or(style.Width, 120), 40), 120) - frame
 	headline := r.headline()
 	if style.Color {
 		colour := lipgloss.Yellow

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (w *workspace) attack(ctx context.Context, number int, results []fitness.Re
 		return round, err
 	}
 	if len(patches) == 0 {
-		return round, fmt.Errorf("the fitness commands undid the change, so there is nothing to review")
+		return round, errors.New("the fitness commands undid the change, so there is nothing to review")
 	}
 	w.noteBinaries(patches)
 	adversary := w.config.Adversary
@@ -77,6 +78,9 @@ func (w *workspace) attack(ctx context.Context, number int, results []fitness.Re
 	brief := attack.Brief{Profile: w.profileText, Task: w.Task, Fitness: results, Notes: w.report.Warnings, Patches: patches}
 	ask := w.asker(adversary, w.config.Dir, fmt.Sprintf("round %d of review %s", number, w.report.ID))
 	round.Result, err = attack.Attack(ctx, ask, brief, adversary.PartBytes, w.Votes)
+	if strings.Contains(round.Model, "${") && round.Reported != "" {
+		round.Model = round.Reported // or the journal would add up every model that the variable has named
+	}
 	return round, err
 }
 

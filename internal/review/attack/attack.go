@@ -3,6 +3,7 @@
 package attack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,7 +17,10 @@ import (
 type Question struct{ ID, Prompt string }
 
 // Answer is the adversary's whole reply, or why there is none.
-type Answer struct{ Reply, Problem string }
+type Answer struct {
+	Reply, Problem string
+	Model          string // as the endpoint reported it
+}
 
 // Asker makes one run, which asks each question so many times. It gives the
 // run's id, and the answers by question and then by repeat.
@@ -37,6 +41,7 @@ type Result struct {
 	Votes    []Vote             `json:"votes"`
 	Flip     bool               `json:"flip"` // some part was both blocked and passed
 	Findings []findings.Finding `json:"findings"`
+	Reported string             `json:"-"` // the model, by its endpoint's word
 }
 
 // Having gives the votes with an outcome.
@@ -76,6 +81,7 @@ func Attack(ctx context.Context, ask Asker, b Brief, partBytes, votes int) (Resu
 				v.Outcome, v.Problem = findings.Unanswered, err.Error()
 				continue
 			}
+			r.Reported = cmp.Or(r.Reported, answers[0].Model)
 			read := findings.Vote{Outcome: findings.Unanswered, Problem: answers[0].Problem}
 			if read.Problem == "" {
 				read = findings.Read(reader, prompts[v.Part-1], answers[0].Reply)
