@@ -99,7 +99,7 @@ func (c *courier) deliver(ctx context.Context) error {
 	if waiting, err := l.CountNotices(k.Name, c.name); err != nil || waiting == 0 {
 		return err
 	}
-	release, err := l.Hold("hook-"+c.name+"-"+k.Name, 500*time.Millisecond)
+	release, err := l.Hold("hook-"+c.name+"-"+k.key(), 500*time.Millisecond)
 	if release == nil {
 		return err
 	}

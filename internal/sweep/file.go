@@ -2,16 +2,16 @@ package sweep
 
 import (
 	"cmp"
-	"net/url"
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/flipgate/flipgate/internal/proc"
-	"github.com/flipgate/flipgate/internal/usage"
+	"github.com/flipgate/flipgate/internal/bus"
+	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/internal/yamlfile"
 )
 
@@ -28,19 +28,18 @@ type Sweep struct {
 	keep     time.Duration // 0 is for ever
 }
 
-// hook is where notices go.
-type hook struct {
-	name     string // its place in the list and its format, which stand for it in logs and the ledger
-	format   string
-	url      string // a secret
-	variable string // the one that holds the whole address, if one does
+// key stands for the sweep in NATS and in locks' file names, which take few characters.
+func (s Sweep) key() string {
+	if bus.CheckName("sweep", s.Name) == nil {
+		return s.Name
+	}
+	return fmt.Sprintf("=%.16x", sha256.Sum256([]byte(s.Name)))
 }
 
-var (
-	// sweepName is safe as a file's name, a key in NATS and a part of a URL's path.
-	sweepName = regexp.MustCompile(`^[A-Za-z0-9][\w-]*(\.[\w-]+)*$`)
-	variable  = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
-)
+// isName accepts what can be shown on a line and be one part of a URL's path.
+func isName(name string) bool {
+	return utf8.RuneCountInString(name) <= 64 && plain.Line(name, 0) == name && !strings.ContainsAny(name, `/\`) && strings.Trim(name, ".") != ""
+}
 
 // Load reads a sweeps file, taking ${VAR} in hooks' addresses from env. It does not
 // open the suites: one that is broken must not stop the others.
@@ -89,8 +88,8 @@ func parseSweep(n *yamlfile.Node, dir string, env []string) (s Sweep, err error)
 	if err != nil {
 		return s, err
 	}
-	if s.Name = text["name"]; len(s.Name) > 64 || !sweepName.MatchString(s.Name) {
-		return s, n.Get("name").Errorf("%.80q cannot be a sweep's name; use up to 64 letters, digits, dashes, underscores and inner dots", s.Name)
+	if s.Name = text["name"]; !isName(s.Name) {
+		return s, n.Get("name").Errorf("%.80q cannot be a sweep's name; use up to 64 characters on one line, with single spaces and no slash", s.Name)
 	}
 	if s.Suite = text["suite"]; !strings.HasPrefix(s.Suite, "builtin:") {
 		s.Suite = beside(dir, s.Suite)
@@ -99,6 +98,9 @@ func parseSweep(n *yamlfile.Node, dir string, env []string) (s Sweep, err error)
 		s.baseline = lastPass
 	} else if s.baseline != "" {
 		s.baseline = beside(dir, s.baseline)
+	}
+	if strings.EqualFold(text["timezone"], "UTC") {
+		text["timezone"] = "UTC"
 	}
 	// Local is refused since instances might not agree on it.
 	zone, err := time.LoadLocation(text["timezone"])
@@ -146,78 +148,4 @@ func beside(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-// parseHooks takes a list, or one hook by itself.
-func parseHooks(n *yamlfile.Node, env []string) (hooks []hook, err error) {
-	if n == nil {
-		return nil, nil
-	}
-	items := n.Items
-	if n.Kind != yamlfile.List {
-		items = []*yamlfile.Node{n}
-	}
-	for i, item := range items {
-		h, err := parseHook(item, env)
-		if err != nil {
-			return nil, err
-		}
-		h.name = strconv.Itoa(i+1) + "-" + h.format
-		hooks = append(hooks, h)
-	}
-	return hooks, nil
-}
-
-// parseHook never quotes an address in its errors.
-func parseHook(n *yamlfile.Node, env []string) (h hook, err error) {
-	const form = `write it as {url: "${HOOK_URL}", format: slack}`
-	text := map[string]string{"url": strings.TrimSpace(n.Text)}
-	if n.Kind != yamlfile.Scalar {
-		if n.Kind != yamlfile.Map || slices.ContainsFunc(n.Keys, func(key *yamlfile.Node) bool { return strings.Contains(key.Text, "/") }) {
-			return h, n.Errorf("not a hook; %s, with a space after each colon", form)
-		}
-		if err := n.Only("url", "format"); err != nil {
-			return h, err
-		}
-		if text, err = texts(n, []string{"url"}, "format"); err != nil {
-			return h, err
-		}
-	}
-	formats := []string{"json", "slack"}
-	if h.format = strings.ToLower(cmp.Or(text["format"], "json")); !slices.Contains(formats, h.format) {
-		return h, n.Get("format").Errorf("unknown format; %s", usage.Suggest(h.format, formats))
-	}
-	place := cmp.Or(n.Get("url"), n)
-	h.url = variable.ReplaceAllStringFunc(text["url"], func(ref string) string {
-		name := ref[2 : len(ref)-1]
-		value, _ := proc.Getenv(env, name)
-		if value = strings.TrimSpace(value); value == "" {
-			err = place.Errorf("%s is not set; set it to the hook's address", name)
-		} else if proc.Withheld(name) {
-			err = place.Errorf("%s is flipgate's own credential, which no hook is given; use another variable", name)
-		}
-		if ref == text["url"] {
-			h.variable = name
-		}
-		return value
-	})
-	if u, bad := url.Parse(h.url); err == nil && (bad != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https") {
-		err = place.Errorf("the hook's address is not an http or https URL; %s", form)
-	}
-	return h, err
-}
-
-// WithoutHooks takes out of env the variables that hold hooks' addresses, so that
-// no target can repeat one into the ledger.
-func WithoutHooks(env []string, sweeps []Sweep) []string {
-	secret := map[string]bool{}
-	for _, s := range sweeps {
-		for _, h := range s.hooks {
-			secret[h.variable] = h.variable != ""
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return secret[name]
-	})
 }

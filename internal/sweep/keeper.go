@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -99,104 +98,4 @@ func (k *keeper) note(ctx context.Context, err error) {
 	} else if was != "" && err == nil {
 		k.log.Info("the sweep is no longer held up")
 	}
-}
-
-// claim gives a turn with both locks held, or nil if there is none to take.
-func (k *keeper) claim(ctx context.Context, asked bool) (*turn, error) {
-	unlock, err := k.service.ledger.Hold("sweep-"+k.Name, 500*time.Millisecond)
-	if err != nil {
-		return nil, err
-	}
-	t := &turn{keeper: k}
-	if unlock != nil {
-		t.held = append(t.held, unlock)
-	}
-	if err = k.service.ledger.Sweep(k.Name, &t.state); err == nil {
-		t.saved = t.state
-		k.set(func() { k.seen = t.state })
-		err = ErrBusy
-		if unlock != nil {
-			err = t.claim(ctx, asked)
-		}
-	}
-	if err == nil && t.Run != "" {
-		return t, nil
-	}
-	t.release()
-	return nil, err
-}
-
-// claim leaves t.Run empty if no turn is owed.
-func (t *turn) claim(ctx context.Context, asked bool) error {
-	owed := func() bool { return asked || t.Run != "" || t.due(t.Schedule, t.service.Now()) }
-	holder, err := t.shared.holder(ctx)
-	if err == nil {
-		err = t.sync(ctx, false)
-	}
-	if err != nil {
-		return t.withoutNATS(ctx, err)
-	}
-	// With the ledger's lock in hand, a holder from this ledger is a dead one.
-	elsewhere := holder != "" && holder != t.Holder
-	t.set(func() { t.busy, t.cutOff = elsewhere, time.Time{} })
-	if !owed() {
-		return nil
-	}
-	if inUse, err := t.service.ledger.SweepInUse(t.Name); err != nil {
-		return err
-	} else if inUse || elsewhere || asked && t.Run != "" || t.shared.unsettled() {
-		return ErrBusy
-	}
-	if err := t.lock(ctx); err != nil {
-		return err
-	}
-	// The last holder may have taken this tick since the look above.
-	if err := t.sync(ctx, true); err != nil || !owed() || t.Run != "" {
-		return err
-	}
-	now := t.service.Now()
-	t.begin(now.UTC().Format("20060102-150405-")+bus.NewName()[:4], now)
-	// The ledger comes first, so that a tick claimed in NATS is never forgotten.
-	if err := t.save(); err != nil {
-		return err
-	}
-	return t.sync(ctx, true)
-}
-
-func (t *turn) lock(ctx context.Context) error {
-	former := t.Holder
-	t.Holder = bus.NewName()
-	if err := t.save(); err != nil {
-		return err
-	}
-	if err := t.shared.lock(ctx, t.Holder, former); err != nil {
-		return err
-	}
-	var cancel context.CancelFunc
-	t.ctx, cancel = context.WithCancel(ctx)
-	t.held = append(t.held, cancel, t.shared.keep(t.Holder, func() {
-		t.log.Warn("another instance took the sweep while this one was out of touch; stopping here")
-		cancel()
-	}))
-	return nil
-}
-
-// withoutNATS leaves a tick owed, and tells the hooks once it has waited too long.
-func (t *turn) withoutNATS(ctx context.Context, cause error) error {
-	err := fmt.Errorf("cannot claim a tick: %w; check the NATS server, its JetStream and this user's permissions", cause)
-	now := t.service.Now()
-	known := merge(t.standing, standing{}, t.Schedule, t.service.began, now)
-	if ctx.Err() != nil || t.CutOff || t.Run == "" && !known.due(t.Schedule, now) {
-		return err
-	}
-	var waited time.Duration
-	t.set(func() {
-		t.cutOff = cmp.Or(t.cutOff, time.Now())
-		waited = time.Since(t.cutOff)
-	})
-	if waited < t.service.Wait {
-		return err
-	}
-	t.CutOff = true
-	return errors.Join(err, t.announce(failure, broken(err)))
 }

@@ -111,7 +111,7 @@ func (r result) body(sweep, format string) ([]byte, error) {
 
 // slack is plain text, so that nothing in a case's id is read as markup.
 func (r result) slack(sweep string) string {
-	rep := r.report
+	rep, sweep := r.report, plain.Slack(sweep)
 	switch {
 	case rep == nil:
 		return fmt.Sprintf("Sweep %s is broken: nothing ran.\n%s", sweep, plain.Slack(r.problem))

@@ -25,8 +25,8 @@ type Schedule struct {
 
 const scheduleForms = `write five cron fields, as in "0 2 * * *", or "@daily", or "@every 6h"`
 
-// toSeven is a day of the week, or a range of them, that ends in cron's second Sunday.
-var toSeven = regexp.MustCompile(`^(?:([0-7])-)?7$`)
+// toSunday is 7, or a range of days that ends the week with Sunday. The library's week starts with it.
+var toSunday = regexp.MustCompile(`^(?:7|7-7|([0-6]|mon|tue|wed|thu|fri|sat)-7|([1-6]|mon|tue|wed|thu|fri|sat)-sun)$`)
 
 func parseSchedule(text string, zone *time.Location) (Schedule, error) {
 	fields := strings.Fields(strings.ToLower(text))
@@ -47,9 +47,10 @@ func parseSchedule(text string, zone *time.Location) (Schedule, error) {
 	}
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	if err != nil {
-		return s, fmt.Errorf("%.200s; %s", strings.ToLower(err.Error()), scheduleForms)
+		problem, _, _ := strings.Cut(strings.ToLower(err.Error()), ": strconv")
+		return s, fmt.Errorf("%.200s; %s", problem, scheduleForms)
 	}
-	s.wall, _ = parsed.(*cron.SpecSchedule)
+	s.wall, _ = parsed.(*cron.SpecSchedule) // its other kind is @every
 	s.wall.Location = time.UTC
 	// A leap year lies within the five years that the library searches.
 	if s.wall.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
@@ -61,9 +62,9 @@ func parseSchedule(text string, zone *time.Location) (Schedule, error) {
 func sundayAsZero(days string) string {
 	list := strings.Split(days, ",")
 	for i, item := range list {
-		if m := toSeven.FindStringSubmatch(item); m != nil {
-			if list[i] = "0"; m[1] != "" && m[1] != "7" {
-				list[i] = m[1] + "-6,0"
+		if m := toSunday.FindStringSubmatch(item); m != nil {
+			if list[i] = "0"; m[1]+m[2] != "" {
+				list[i] = m[1] + m[2] + "-6,0"
 			}
 		}
 	}

@@ -67,6 +67,21 @@ type Status struct {
 
 // Serve starts keeping the sweeps, until ctx ends or Stop is called.
 func Serve(ctx context.Context, cfg Config) (*Service, error) {
+	s, err := newService(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range s.keepers {
+		k.check()
+		s.work.Go(func() { k.serve(s.ctx) })
+		for _, c := range k.couriers {
+			s.work.Go(func() { c.serve(s.ctx) })
+		}
+	}
+	return s, nil
+}
+
+func newService(ctx context.Context, cfg Config) (*Service, error) {
 	b, err := cfg.Runner.Bus()
 	if err != nil {
 		return nil, err
@@ -75,15 +90,11 @@ func Serve(ctx context.Context, cfg Config) (*Service, error) {
 	s := &Service{Config: cfg, ledger: cfg.Runner.Ledger(), began: cfg.Now()}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	for _, sweep := range cfg.Sweeps {
-		k := &keeper{Sweep: sweep, service: s, shared: &shared{bus: b, key: sweep.Name}, log: cfg.Log.With("sweep", sweep.Name)}
-		k.check()
+		k := &keeper{Sweep: sweep, service: s, shared: &shared{bus: b, key: sweep.key()}, log: cfg.Log.With("sweep", sweep.Name)}
 		for _, h := range sweep.hooks {
-			c := newCourier(k, h)
-			k.couriers = append(k.couriers, c)
-			s.work.Go(func() { c.serve(s.ctx) })
+			k.couriers = append(k.couriers, newCourier(k, h))
 		}
 		s.keepers = append(s.keepers, k)
-		s.work.Go(func() { k.serve(s.ctx) })
 	}
 	return s, nil
 }

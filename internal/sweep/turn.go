@@ -69,7 +69,10 @@ func (t *turn) take() error {
 	rep, err := t.run()
 	if t.ctx.Err() != nil && (err != nil || rep.Stopped == stoppedBySignal) {
 		t.log.Info("interrupted; the run will be resumed", "run", t.Run)
-		return errInterrupted
+		t.Crashes = 0
+		return errors.Join(errInterrupted, t.save())
+	} else if errors.Is(err, ledger.ErrOwned) {
+		return ErrBusy // someone has just resumed it by hand
 	}
 	r := result{report: rep}
 	if err != nil {

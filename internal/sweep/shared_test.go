@@ -1,0 +1,123 @@
+package sweep
+
+import (
+	"errors"
+	"sync"
+	"testing"
+
+	"github.com/flipgate/flipgate/internal/fleettest"
+	"github.com/flipgate/flipgate/internal/ledger"
+)
+
+func TestInstancesRunEachTickOnce(t *testing.T) {
+	for name, other := range map[string]string{"one ledger": "a", "two ledgers": "b"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			nats := fleettest.StartServer(t, fleettest.Options{})
+			instances := []*instance{w.start("a", nats.URL), w.start(other, nats.URL), w.start(other, nats.URL)}
+			const nights = 5
+			for night := 1; night <= nights; night++ {
+				w.passDays(1)
+				var looking sync.WaitGroup
+				for _, i := range instances {
+					looking.Go(func() { i.idle() })
+				}
+				looking.Wait()
+				same(t, 3*night, read(w, &w.calls))
+			}
+		})
+	}
+}
+
+func TestInstancesShareTheBaselineAndTheNews(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a, b := w.start("a", nats.URL), w.start("b", nats.URL)
+	pass := a.night()
+	w.getsWrong("b")
+	same(t, pass.ID, b.night().BaselineName)
+	a.night()
+	w.events("failure")
+	w.getsWrong()
+	pass = b.night()
+	same(t, pass.ID, a.night().BaselineName)
+	a.verdicts("PASS FAIL PASS")
+	b.verdicts("FAIL PASS")
+	w.events("failure recovery")
+
+	// An instance that has lost its ledger still makes up the missed tick.
+	w.passDays(2)
+	w.start("c", nats.URL).verdicts("PASS")
+}
+
+func TestAnOvertakenRunIsNoNews(t *testing.T) {
+	w := newWorld(t)
+	w.suite("gate: {max_wrong: 0}", "a", "b")
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a, b := w.start("a", nats.URL), w.start("b", nats.URL)
+	release := w.stalls()
+	w.getsWrong("a")
+	must(a.Start("nightly"))(t)
+	w.awaitStall()
+	_, err := b.Start("nightly")
+	same(t, true, errors.Is(err, ErrBusy) && b.List()[0].Running)
+	a.close()
+	release()
+	w.getsWrong()
+	b.night()
+	b.verdicts("PASS")
+	w.start("a", nats.URL).verdicts("FAIL")
+	w.events("")
+}
+
+func TestAnInstanceThatLosesTheLockStops(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a := w.start("a", nats.URL)
+	release := w.stalls()
+	must(a.Start("nightly"))(t)
+	w.awaitStall()
+	locks := must(fleettest.JetStream(t, nats.Connect()).KeyValue(t.Context(), "flipgate_default_sweeplocks"))(t)
+	same(t, lockTTL, must(locks.Status(t.Context()))(t).TTL())
+	must(locks.PutString(t.Context(), "nightly", "another"))(t)
+	fleettest.Eventually(t, "the run's stop", func() bool { return a.runs()[0].State == ledger.Stopped })
+	release()
+	same(t, nil, locks.Delete(t.Context(), "nightly"))
+	fleettest.Eventually(t, "the resume", func() bool { return a.look() == nil })
+	a.verdicts("PASS")
+}
+
+func TestNATSComesBackEmpty(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a, b := w.start("a", nats.URL), w.start("b", nats.URL)
+	a.night()
+	nats.Wipe()
+	w.passDays(1)
+	for range 2 {
+		same(t, true, a.look() != nil)
+	}
+	contains(t, a.List()[0].Problem, "cannot claim a tick")
+	contains(t, w.events("failure").get("reason"), "NATS")
+
+	nats.Start()
+	a.idle()
+	b.idle()
+	a.verdicts("PASS PASS")
+	b.verdicts("")
+	w.events("failure recovery")
+	same(t, "", a.List()[0].Problem)
+}
+
+func TestALockThatNATSLostIsPutBack(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a, b := w.start("a", nats.URL), w.start("b", nats.URL)
+	held := must(a.keepers[0].claim(a.ctx, true))(t)
+	defer held.release()
+	nats.Wipe()
+	nats.Start()
+	w.passDays(1)
+	fleettest.Eventually(t, "the lock's return", func() bool { return b.look() != nil && b.List()[0].Running })
+	b.verdicts("")
+}
