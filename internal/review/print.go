@@ -23,7 +23,7 @@ type row struct {
 
 // Write prints the report as text, JSON or Markdown.
 func (r *Report) Write(w io.Writer, format report.Format, style report.Style) error {
-	text := ""
+	var text string
 	switch format {
 	case report.JSON:
 		enc := json.NewEncoder(w)

@@ -86,6 +86,8 @@ func (c *Config) readFitness(n *yamlfile.Node) error {
 			return key.Errorf("every key of [fitness] is a command; set fitness_timeout at the top of the file")
 		case !value.Quoted || strings.TrimSpace(value.Text) == "":
 			return key.Errorf("the gate %q needs a shell command; write for example tests = \"make test\"", key.Text)
+		case strings.Contains(value.Text, "\u00a0"):
+			return key.Errorf("the command of %q holds a no-break space, which a shell does not split at; replace it with a plain one", key.Text)
 		default:
 			c.Fitness = append(c.Fitness, Command{key.Text, value.Text})
 		}

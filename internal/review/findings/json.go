@@ -25,6 +25,11 @@ type scan struct {
 	doubt string
 }
 
+// mostFindings ends the reading of a reply that runs on and on.
+const mostFindings = 1000
+
+func (s *scan) full() bool { return len(s.found) > mostFindings }
+
 // objects reads the valid JSON in text, and gives what is left. It never goes
 // back, so its time is linear.
 func (s *scan) objects(text string) string {
@@ -56,6 +61,7 @@ func (s *scan) objects(text string) string {
 func (s *scan) value(v gjson.Result, listed Severity, depth int) {
 	const deepest = 12
 	switch {
+	case s.full():
 	case depth > deepest:
 		s.prose(v.Raw)
 	case v.IsArray():

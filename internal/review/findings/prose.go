@@ -45,7 +45,7 @@ func (s *scan) prose(text string) {
 	var section Severity // of the heading above
 	explained := false   // the heading has had its first finding, or "none"
 	follows := false     // the line before was a finding
-	for offset := 0; offset < len(text); {
+	for offset := 0; offset < len(text) && !s.full(); {
 		line, _, _ := strings.Cut(text[offset:], "\n")
 		bare, before := strings.TrimSpace(line), len(s.found)
 		switch m := heading.FindStringSubmatch(bare); {
@@ -95,7 +95,7 @@ func (s *scan) labelled(line string) bool {
 			end = tags[i+1][0]
 		}
 		before := line[min(from, m[0]):m[0]]
-		if isDenied(line, m[2]) || !isTag(line, m) {
+		if s.full() || isDenied(line, m[2]) || !isTag(line, m) {
 			continue
 		}
 		if place.MatchString(listItem.ReplaceAllString(before, "")) || len(wordsOf(before)) > 1 {
@@ -128,6 +128,9 @@ func isDenied(line string, at int) bool {
 func (s *scan) fields(text string, offset int, line string) (read bool) {
 	const reach = 600
 	for _, m := range keyed.FindAllStringSubmatchIndex(line, -1) {
+		if s.full() {
+			break
+		}
 		before, after := text[max(offset+m[0]-reach, 0):offset+m[0]], text[offset+m[1]:min(offset+m[1]+reach, len(text))]
 		for _, edge := range []string{"{", "}", "\n\n"} {
 			if i := strings.LastIndex(before, edge); i >= 0 {

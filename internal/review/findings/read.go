@@ -79,6 +79,9 @@ func (s *scan) judge(p Prompt, failed bool, reply string) []Finding {
 		f.Blocks = f.Severity.serious() || failed && f.Severity == Unknown
 		f.File, f.Summary = plain.Cut(f.File, summaryBytes), plain.Cut(f.Summary, summaryBytes)
 	}
+	if s.full() {
+		s.found = append(s.found, Finding{Severity: Unknown, Blocks: true, Summary: "the reply has too many findings to read them all"})
+	}
 	blocked := slices.ContainsFunc(s.found, func(f Finding) bool { return f.Blocks })
 	if failed && !blocked && (p.plantedAll(s.found) || s.doubt != "") {
 		said := plain.Ends(strings.TrimSpace(cmp.Or(s.doubt, reply)), summaryBytes)

@@ -76,6 +76,7 @@ func TestOutcomes(t *testing.T) {
 		},
 		Fail: {
 			"FAIL",
+			strings.Repeat("[LOW] a name\n", mostFindings+1) + "[HIGH] a race\nVerdict: PASS",
 			`{"verdict":"FAIL","findings":[]}`,
 			`I conclude {"verdict":"FAIL"} here.`,
 			`{"verdict":"FAIL","findings":[{"severity":"spicy","summary":"odd"},{"severity":"LOW","summary":"a name"}]}`,
