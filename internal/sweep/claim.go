@@ -49,6 +49,11 @@ func (t *turn) claimInNATS(ctx context.Context, asked bool) error {
 	// With the ledger's lock in hand, a holder from this ledger is a dead one.
 	elsewhere := holder != "" && holder != t.Holder
 	t.set(func() { t.busy, t.cutOff = elsewhere, time.Time{} })
+	if t.CutOff && !elsewhere {
+		if err := t.rejoin(ctx); err != nil {
+			return err
+		}
+	}
 	if !owed() {
 		return nil
 	}
@@ -121,4 +126,18 @@ func (t *turn) withoutNATS(ctx context.Context, cause error) error {
 	}
 	t.CutOff = true
 	return errors.Join(err, t.announce(failure, broken(err)))
+}
+
+// rejoin shares that the hooks last heard of an outage, so that the next turn's
+// result is announced, whichever instance takes it.
+func (t *turn) rejoin(ctx context.Context) error {
+	shared, err := t.shared.update(ctx, false, func(s standing) standing {
+		s.Failing = "cut off"
+		return s
+	})
+	if err != nil {
+		return err
+	}
+	t.Failing, t.CutOff = shared.Failing, false
+	return t.save()
 }

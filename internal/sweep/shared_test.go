@@ -101,10 +101,16 @@ func TestNATSComesBackEmpty(t *testing.T) {
 	contains(t, w.events("failure").get("reason"), "NATS")
 
 	nats.Start()
+	w.passDays(-1) // so that a only restores the standing
 	a.idle()
 	b.idle()
-	a.verdicts("PASS PASS")
 	b.verdicts("")
+	w.passDays(1)
+	b.idle()
+	a.idle()
+	a.verdicts("PASS")
+	b.verdicts("PASS")
+	contains(t, b.runs()[0].Notes[0], "in neither this ledger nor NATS")
 	w.events("failure recovery")
 	same(t, "", a.List()[0].Problem)
 }
@@ -120,4 +126,22 @@ func TestALockThatNATSLostIsPutBack(t *testing.T) {
 	w.passDays(1)
 	fleettest.Eventually(t, "the lock's return", func() bool { return b.look() != nil && b.List()[0].Running })
 	b.verdicts("")
+}
+
+func TestAClusterLosesTheLeaderOfTheLocks(t *testing.T) {
+	w := newWorld(t)
+	cluster := fleettest.StartCluster(t, fleettest.Options{})
+	a, b := w.start("a", cluster.URL), w.start("b", cluster.URL)
+	a.idle()
+	for night := range 3 {
+		if night == 1 {
+			cluster.Leader("KV_flipgate_default_sweeplocks").Stop()
+		}
+		w.passDays(1)
+		var looking sync.WaitGroup
+		looking.Go(a.idle)
+		looking.Go(b.idle)
+		looking.Wait()
+		same(t, night+1, len(a.runs())+len(b.runs()))
+	}
 }

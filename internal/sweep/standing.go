@@ -22,7 +22,7 @@ type state struct {
 	Run     string `json:"run,omitempty"`
 	Crashes int    `json:"crashes,omitempty"` // how often Run's process has died
 	Holder  string `json:"holder,omitempty"`  // the value that this ledger last gave the lock in NATS
-	// CutOff is set once the hooks have been told that NATS is out of reach.
+	// CutOff is set from when the hooks are told that NATS is out of reach until NATS knows of that.
 	CutOff bool `json:"cut_off,omitempty"`
 }
 
@@ -78,15 +78,16 @@ func (st *state) end(r result) (e event) {
 	if st.Run, st.Crashes = "", 0; superseded {
 		return "" // old news
 	}
-	switch failing := r.fingerprint(); {
-	case failing == st.Failing && !st.CutOff:
-	case failing == "":
+	failing := r.fingerprint()
+	switch failing {
+	case st.Failing:
+	case "":
 		e = recovery
 	default:
 		e = failure
 	}
 	st.Serial++
-	st.Failing, st.Problem, st.CutOff = r.fingerprint(), r.problem, false
+	st.Failing, st.Problem = failing, r.problem
 	if r.passed() {
 		st.Pass, st.PassAt = r.report.Run, r.report.Started.UnixMilli()
 	}

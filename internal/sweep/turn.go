@@ -99,7 +99,7 @@ func (t *turn) run() (*report.Report, error) {
 		t.Crashes++
 	case run.Stopped != stoppedBySignal:
 		// It ended, perhaps on a spent budget or a bad key, and only its notices are owed.
-		return report.Build(run)
+		return t.settle()
 	}
 	if t.Crashes > mostCrashes {
 		return nil, fmt.Errorf("flipgate died %d times during run %s, so it is given up; check the machine's memory and the logs", mostCrashes, t.Run)
@@ -109,6 +109,21 @@ func (t *turn) run() (*report.Report, error) {
 	}
 	t.log.Info("resuming", "run", t.Run)
 	return t.service.Runner.Resume(t.ctx, t.Run, runner.Resumption{})
+}
+
+// settle reports on a run that has ended. Its process may have died before it noted
+// the verdict, by which the last pass is found.
+func (t *turn) settle() (*report.Report, error) {
+	owner, err := t.service.ledger.Own(t.Run)
+	if err != nil {
+		return nil, err
+	}
+	defer owner.Release()
+	rep, err := report.Build(owner.Run)
+	if err != nil {
+		return nil, err
+	}
+	return rep, owner.Note(ledger.Brief{Verdict: rep.Verdict, Counts: rep.Counts.Counts, Flips: rep.Flips.Count})
 }
 
 func (t *turn) start() (*report.Report, error) {

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -75,7 +76,7 @@ func TestAStoppedRunIsNotResumed(t *testing.T) {
 
 func TestAClaimedTickOutlivesItsProcess(t *testing.T) {
 	for crashes, want := range map[int]string{1: "PASS", mostCrashes: ""} {
-		t.Run(want, func(t *testing.T) {
+		t.Run(fmt.Sprint(crashes, " crashes"), func(t *testing.T) {
 			w := newWorld(t)
 			i := w.start("data", "")
 			w.passDays(1)
@@ -92,6 +93,21 @@ func TestAClaimedTickOutlivesItsProcess(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARunThatEndedWithItsProcessIsConcluded(t *testing.T) {
+	w := newWorld(t)
+	i := w.start("data", "")
+	claimed := must(i.keepers[0].claim(i.ctx, true))(t)
+	owner := must(i.ledger.Own(must(claimed.run())(t).Run))(t)
+	same(t, nil, owner.Note(ledger.Brief{}))
+	owner.Release()
+	claimed.release()
+	i.close()
+
+	i = w.start("data", "")
+	same(t, 3, read(w, &w.calls))
+	same(t, owner.ID, i.night().BaselineName)
 }
 
 func TestASweepNeverOverlapsItself(t *testing.T) {
