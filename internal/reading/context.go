@@ -21,7 +21,7 @@ var (
 
 	// secondThoughts matches the opening of a sentence that reconsiders.
 	secondThoughts = regexp.MustCompile(`(?:^|[.!?\n])[ *_(]*(?:(?:but |oh,? |hmm,? )?wait\b|actually\b|no[,.!]|oops\b|sorry\b|correction\b|or\b|on second thoughts?\b|` +
-		`scratch that|i made a mistake|(?:but |however, )?(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))`)
+		`it (?:could|might|may) (?:also|instead) be\b|scratch that|i made a mistake|(?:but |however, )?(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))`)
 )
 
 // clauseBefore gives the folded clause that before ends in.

@@ -45,6 +45,9 @@ func Canonical(bare string) string {
 	return textValue(bare)
 }
 
+// IsVerdict reports whether an expected value could be a verifier's.
+func IsVerdict(expected string) bool { return verdictLabel(expected) != "" }
+
 // verdictLabel gives the verdict that a label stands for, or "".
 func verdictLabel(s string) string {
 	switch textValue(s) {

@@ -41,6 +41,7 @@ var (
 		`halves|thirds?|fourths?|fifths?|eighths?|tenths?|hundredths?|thousandths?|below zero|[kxyz]|bn|mn|mil)\b)|^\(|^:|` +
 		`^[\pL ]{0,20}?,? ?\(?\b(?:or\b|and (?:a|one|two|three)[ -](?:half|thirds?|quarters?)|and (?:up|above|over)\b|at (?:least|most)\b)`)
 	spelledNeighbour = regexp.MustCompile(`^ ?(?:to|-) ?(\pL+)`)
+	spelledRemainder = regexp.MustCompile(`^(?:(?: \pL+)?,? and|(?: \pL{3,}s)?) (\pL+(?:-\pL+)?) (\pL+)`)
 )
 
 var scales = map[string]int64{
@@ -155,6 +156,9 @@ func inContext(before, value, after string, want unit) (quantity, error) {
 	if qualifiedBefore.MatchString(tail(before, nearby)) || changesNumber(after, stated, want, currency != "") {
 		return q, errQualified
 	}
+	if stated.name == "" && currency == "" {
+		stated = unitBefore(before)
+	}
 	if stated.name != "" {
 		q.units = append(q.units, stated)
 	}
@@ -210,6 +214,9 @@ func changesNumber(after string, stated, want unit, isMoney bool) bool {
 	word, _ := cutWord(strings.TrimLeft(after, " "))
 	if _, isScale := scales[singular(word)]; isScale || isOddNumeral(firstRune(strings.TrimLeft(after, " "))) {
 		return true
+	}
+	if m := spelledRemainder.FindStringSubmatch(head(after, nearby)); m != nil && numberWords[m[1]] != "" && measures[singular(m[2])] != "" {
+		return true // 12 dollars and fifty cents
 	}
 	if word != "" && want.name != "" && stated.name == want.name && !isMoney {
 		// The case's own unit is no suffix or variable, even if it is k or m.

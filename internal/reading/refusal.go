@@ -29,6 +29,12 @@ var (
 		`(?:but|though|however,?) (?:it(?: is|'s| (?:may|might|could|would|must|should) be)|maybe|perhaps))\b`)
 	offeredNumber = regexp.MustCompile(`(?:=|\b(?:but|though|however|assuming|otherwise|anyway)\b.*|\b(?:maybe|perhaps|about|around|roughly|approximately|likely|say|be|it is|it's|get)) ?\p{Sc}?-?\d`)
 	explains      = regexp.MustCompile(`n't\b|\b(?:no|not|never|nothing|only|without|missing|unknown|unclear|cannot|sentence|line)\b`)
+	// A refusal's reason often counts in words ("two questions"), so only these lead up to an answer.
+	offeredWord   = regexp.MustCompile(`\b(?:it is|it's|call it|has|have|likely|maybe|perhaps|roughly|say) (\pL+(?:-\pL+)?)`)
+	aboutQuestion = regexp.MustCompile(`\b(?:questions?|problem|story|text|prompt|parts|readings|meanings|interpretations|answers|ways)\b`)
+	offeredName   = regexp.MustCompile(`^It(?: is|['’]s) \p{Lu}`)
+	// In "Mia has only 5" the word explains nothing.
+	withoutOnly = strings.NewReplacer("has only ", "has ", "have only ", "have ", "is only ", "is ")
 )
 
 // isRefusal reports whether text opens with a refusal and offers no answer.
@@ -67,12 +73,20 @@ func offersAnswer(text string) bool {
 		if sentence, text = cutSentence(text); !hasWord(sentence) {
 			continue
 		}
-		sentence = fold(sentence)
+		_, isNumber := bareNumber(sentence, true)
+		if !refusing && (isNumber || offeredName.MatchString(strings.TrimSpace(sentence))) {
+			return true
+		}
+		sentence = withoutOnly.Replace(fold(sentence))
 		words := strings.Count(sentence, " ") + 1
+		rest := sentence
+		if refusing {
+			rest = afterOpening(sentence)
+		}
 		switch {
 		case apology.FindString(sentence) == sentence:
 			continue
-		case guess.MatchString(sentence):
+		case guess.MatchString(sentence), !outright && offersSpelledNumber(rest):
 			return true
 		case !hasDigit(sentence):
 			if words == 1 && !refusing && !hasWord(text) && !explains.MatchString(sentence) {
@@ -80,15 +94,20 @@ func offersAnswer(text string) bool {
 			}
 		case offeredNumber.MatchString(sentence):
 			return true
-		case !outright:
-			if refusing {
-				sentence = afterOpening(sentence)
-			}
-			if hasDigit(sentence) && !explains.MatchString(sentence) {
-				return true
-			}
+		case !outright && hasDigit(rest) && !explains.MatchString(rest):
+			return true
 		}
 		refusing = false
+	}
+	return false
+}
+
+// offersSpelledNumber reports whether a folded sentence answers in words: "it is five".
+func offersSpelledNumber(sentence string) bool {
+	for _, m := range offeredWord.FindAllStringSubmatch(head(sentence, longestAnswer), -1) {
+		if numberWords[m[1]] != "" {
+			return !explains.MatchString(sentence) && !aboutQuestion.MatchString(sentence)
+		}
 	}
 	return false
 }

@@ -69,6 +69,7 @@ func (r *Reader) findAnswer(text string) (answer, error) {
 	if a, found = lastMarker(text); !found {
 		return answer{text: text, cut: cut}, nil
 	}
+	a.unit = unitBelow(a.below)
 	return a, checkMarked(a)
 }
 

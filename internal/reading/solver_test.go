@@ -153,3 +153,27 @@ func TestReadings(t *testing.T) {
 		t.Errorf("value %q, trace %s", got.Value, got.Trace)
 	}
 }
+
+func TestARefusalThatGoesOnToAnswerIsAnAnswer(t *testing.T) {
+	outcomes{
+		protocol.Wrong: {
+			"REFUSED\n5", "I don't know. Let's call it five.", "I cannot answer exactly. It is five pens.", "Cannot be determined, but likely five",
+			"I can't tell. Mia has five pens.", "I can't tell. Mia has only 5 pens.", "I don't know. It is Lyon.",
+		},
+		protocol.Refused: {
+			"I can't answer. The problem has two questions.", "I don't know. It is ambiguous.", "I can't tell. It only gives 5 pens.",
+			"I can't tell. Mia has five pens, but Noah's are unknown.", "REFUSED: Mia has five pens is spelled out",
+		},
+	}.check(t, Config{}, &protocol.Case{Must: protocol.MustRefuse})
+}
+
+func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
+	outcomes{
+		protocol.Correct: {
+			"Answer: 12, in total", "Answer (in dollars): 12", "Answer: 12\nUnit: USD", "Answer: 12\nUnit: none", "The money in boxes is 12.",
+			"Answer: $12 for two hours",
+		},
+		protocol.Wrong: {"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12."},
+		protocol.Error: {"12 dollars and fifty cents", "$12 and twenty-five cents", "Answer: 12. It could also be 13."},
+	}.check(t, Config{}, &protocol.Case{Expected: []string{"12"}, Unit: "dollars"})
+}

@@ -145,11 +145,12 @@ func verdictAfterMarker(s string) (string, error) {
 	}
 	verdict, rest := verdictLabel(m[1]), s[len(m[0]):]
 	line, _, _ := strings.Cut(rest, "\n")
-	if joinsWords(firstRune(rest)) || conditional.MatchString(lowerASCII(head(line, nearby))) || withheld("", line) {
+	if joinsWords(firstRune(rest)) || conditional.MatchString(lowerASCII(head(line, nearby))) || takenBack(verdict, line) {
 		return "", errUnclear
 	}
 	later, _ := reconsidered(rest)
-	if tallyWords(line).own[opposite(verdict)] || lastWhole(lowerASCII(later), strings.ToLower(opposite(verdict))) >= 0 {
+	later = partsPass.ReplaceAllString(lowerASCII(later), "")
+	if tallyWords(line).own[opposite(verdict)] || lastWhole(later, strings.ToLower(opposite(verdict))) >= 0 {
 		return "", errTwoVerdicts
 	}
 	return verdict, nil

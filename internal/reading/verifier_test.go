@@ -62,3 +62,14 @@ func TestVerdictPattern(t *testing.T) {
 		"PASS": {"Grade: F\nGrade: A", "Grade: yes"}, "FAIL": {"Grade: f"}, "": {"Grade: C", "Verdict: PASS"},
 	})
 }
+
+func TestAReasonDoesNotTakeAVerdictBack(t *testing.T) {
+	checkVerdicts(t, Config{}, map[string][]string{
+		"PASS": {"Verdict: PASS because nothing is wrong", "PASS as nothing is incorrect"},
+		"FAIL": {
+			"Verdict: FAIL because it is wrong", "**FAIL** since the sum is incorrect", "FAIL the output is wrong",
+			"Verdict: FAIL\nActually the tests pass, but they are hollow.",
+		},
+		"": {"Verdict: FAIL is wrong", "Verdict: PASS the code is incorrect", "Verdict: PASS\nActually the tests fail.", "Verdict: FAIL\nActually it should pass."},
+	})
+}

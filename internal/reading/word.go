@@ -14,6 +14,10 @@ var (
 	conditional = regexp.MustCompile(`^(?:[-_=.]\pL|[=(]\S|~~)|^[*_\])> ]*(?:\?|[/|] ?[*_]*(?:pass|fail)|[,(]? ?(?:or|vs|versus|if|only if|unless|provided|once|when|until|assuming|pending)\b)`)
 	// qualified matches what follows a loose word that is not the last word on the work.
 	qualified = regexp.MustCompile(`^[*_ ]*(?:[,;.—-]? ?(?:but|however|yet|although|though|except)\b|\||: ?(?:\d|no\.?$|false\b)|(?:on|for|only|requires?|needs?|means|would|rate|criteria)\b)`)
+	// reason matches the start of why a verdict is given.
+	reason = regexp.MustCompile(`^[*_ ]*(?:because|since|as (?:it|the|nothing))\b`)
+	// partsPass matches what a verifier may grant without taking back a FAIL.
+	partsPass = regexp.MustCompile(`\b(?:tests?|checks?|assertions?|examples?) (?:(?:all|do|does|still) )?pass\b`)
 
 	// parts are what a verifier talks about on the way to its verdict.
 	parts = setOf("test tests check checks case cases assertion assertions example examples mutant mutants criterion criteria step steps " +
@@ -85,7 +89,7 @@ func (t tally) note(word, before, after string, only bool) {
 	// "No test asserts a value: FAIL" gives its reason, and denies nothing.
 	label, isLabelled := strings.CutSuffix(strings.TrimRight(clause, "*_ "), ":")
 	switch {
-	case !isLabelled && negates(clause) || withheld("", line):
+	case !isLabelled && negates(clause) || takenBack(word, line):
 		t.denied[word] = true
 	case conditional.MatchString(line) || qualified.MatchString(line) || supposes(clause) || isPartOfName(before),
 		isLabelled && isChecklistItem(label, only && !hasWord(after)),
@@ -94,6 +98,16 @@ func (t tally) note(word, before, after string, only bool) {
 	default:
 		t.own[word] = true
 	}
+}
+
+// takenBack reports whether the rest of a verdict's line denies it. In "FAIL because
+// it is wrong", what is wrong is the work.
+func takenBack(verdict, line string) bool {
+	line = lowerASCII(head(line, nearby))
+	if reason.MatchString(line) || verdict == protocol.ReadingFail && strings.HasPrefix(strings.TrimLeft(line, "*_ "), "the ") {
+		return false
+	}
+	return withheld("", line)
 }
 
 func isPartOfName(before string) bool {
