@@ -93,6 +93,12 @@ func (s *survey) minTNR(limit Limit) finding {
 
 func (s *survey) minRate(limit Limit, class Class, expected, noun string) finding {
 	switch {
+	case s.in.Unlabelled && s.Answerable.Cases == 0:
+		return skipped(noLabels)
+	case s.in.Kind != protocol.Verifier && (s.plainlySolver || s.Answerable.Cases == 0):
+		return skipped("the target is a solver")
+	case s.in.Kind != protocol.Verifier:
+		return found(protocol.Inconclusive, "the cases may be a verifier's, but the suite is a solver's; set kind: verifier, or remove the check")
 	case s.unclassed > 0:
 		return found(protocol.Inconclusive, "the run does not record which verdict is expected of %s", plural(s.unclassed, "case"))
 	case class.Cases == 0:

@@ -45,6 +45,11 @@ func (w world) evaluate(t rapid.TB, changes ...func(*Input)) *Result {
 	if w.Before != nil {
 		in.Baseline = baselineOf(t, tallytest.Run{Labels: w.Labels, Replicas: w.Replicas, Results: w.Before})
 	}
+	if w.Config.ChecksTraces() { // only solvers give traces
+		if in.Kind = protocol.Solver; in.Baseline != nil {
+			in.Baseline.Kind = in.Kind
+		}
+	}
 	for _, change := range changes {
 		change(&in)
 	}
@@ -143,6 +148,7 @@ func TestVerdicts(t *testing.T) {
 		{"max_errors too", allOff + " max_errors=off", "cc", unknown, "nothing was examined"},
 		{"errors hide every flip", "max_errors=50%", "ce ec", unknown, "max_flips: 0 cases flipped, limit 0, but 2 of 2 cases could not be compared"},
 		{"errors hide a few", "max_errors=50%", "ce cc cc", pass, "max_flips: 1 of 3 cases could not be compared"},
+		{"or most, within max_errors", "max_errors=50%", "ce ec cc", pass, "max_flips: 2 of 3 cases could not be compared"},
 		{"one worker gives only errors", "replicas=2 max_errors=off", "cece", unknown, "max_disagreements"},
 		{"0% of flips keeps agreement on", "replicas=2 max_flips=0%", "cr", fail, "max_disagreements: 1 disagreement"},
 		{"allowing flips turns it off", "replicas=2 max_flips=1", "cr", pass, ""},
@@ -230,5 +236,30 @@ func TestEvaluateRefusesWhatDoesNotFit(t *testing.T) {
 		if result, err := Evaluate(in); err == nil {
 			t.Errorf("%s: got %s", name, result.Verdict)
 		}
+	}
+}
+
+func TestChecksForTheOtherKind(t *testing.T) {
+	for _, tc := range []struct {
+		kind              protocol.Kind
+		settings, results string
+		verdict           protocol.Verdict
+		reason            string
+	}{
+		{protocol.Solver, "min_tpr=90%", "c/12 c/1", pass, "min_tpr (the target is a solver)"},
+		{protocol.Solver, "min_tnr=90%", "c/yes c/FAIL", unknown, "set kind: verifier"},
+		{protocol.Verifier, "max_bad_traces=0", "c/PASS", pass, "max_bad_traces (the target is a verifier)"},
+	} {
+		got := spell(t, tc.settings, tc.results).evaluate(t, func(in *Input) { in.Kind = tc.kind })
+		if got.Verdict != tc.verdict || !strings.Contains(got.Reason, tc.reason) {
+			t.Errorf("%+v: got %s: %s", tc, got.Verdict, got.Reason)
+		}
+	}
+}
+
+func TestVariantsAreNoSeparateEvidence(t *testing.T) {
+	got := spell(t, "", "c/FAIL c/FAIL/of=1 c/FAIL/of=1 c/PASS").evaluate(t)
+	if all, faulty := got.Answerable.Trials(), got.Confusion.Positive.Trials(); all != 2 || faulty != 1 {
+		t.Errorf("%d trials, %d of faulty work; want 2 and 1", all, faulty)
 	}
 }

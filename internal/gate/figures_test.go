@@ -27,7 +27,7 @@ func TestFigures(t *testing.T) {
 		"fewest repeats":    {r.FewestRepeats, 3},
 		"a tie is no vote":  {[]int{r.Answerable.Cases, r.MajorityCorrect, r.AlwaysCorrect}, []int{3, 2, 1}},
 		"positive":          {positive.Counts, tally.Counts{Correct: 6, Wrong: 1, Error: 1}},
-		"its rates":         {[]float64{positive.Rate(), positive.Sum(), positive.SumSquares()}, []float64{0.75, 1.5, 1.25}},
+		"its rate":          {positive.Rate(), 0.75},
 		"negative":          {r.Confusion.Negative.Counts, tally.Counts{Correct: 2, Wrong: 2}},
 		"classes by family": {[]int{z.Confusion.Negative.Cases, a.Confusion.Negative.Cases}, []int{1, 0}},
 		"depths":            {fmt.Sprintf("%d %.2f %s %s", len(r.Depths), r.Depths[1].Floor, r.Depths[0].Verdict, r.Depths[1].Verdict), "2 0.81 FAIL INCONCLUSIVE"},

@@ -69,14 +69,14 @@ func (f finding) given(counts tally.Counts) finding {
 }
 
 // covering is for checks that compare readings, where one error can hide a whole
-// item. It withholds a PASS if most items could not be compared, and else says
-// how many could not.
+// item. It withholds a PASS if no item could be compared, and else says how many
+// could not: whether so many errors will do is for max_errors to say.
 func (f finding) covering(examined, total int64, item string) finding {
 	if examined == total {
 		return f
 	}
 	unseen := fmt.Sprintf("%d of %s could not be compared", total-examined, plural(total, item))
-	if f.Verdict != protocol.Pass || 2*examined < total {
+	if f.Verdict != protocol.Pass || examined == 0 {
 		return f.doubt("%s", unseen)
 	}
 	f.unseen = unseen

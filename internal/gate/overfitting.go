@@ -43,6 +43,9 @@ func (s *survey) minVariantAccuracy(limit Limit) finding {
 	if f, none := s.noVariants(); none {
 		return f
 	}
+	if s.Answerable.Cases == 0 {
+		return s.nothingAnswerable()
+	}
 	variants, originals := s.Variants.Accuracy.Counts, s.Variants.OriginalAccuracy.Counts
 	if originals.Correct+originals.Unread() == 0 {
 		return skipped("no original was answered correctly")
@@ -114,6 +117,9 @@ func leastAtDepth(perStep *big.Rat, depth int, planned int64) int64 {
 }
 
 func (s *survey) maxBadTraces(limit Limit) finding {
+	if s.in.Kind == protocol.Verifier {
+		return skipped("the target is a verifier")
+	}
 	bad, counts := s.in.Tally.BadTraces, s.Counts
 	if counts.Refused == counts.Planned() && bad == 0 {
 		return skipped("nothing was answered")

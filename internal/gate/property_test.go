@@ -25,10 +25,16 @@ func drawConfig(t *rapid.T) (c Config) {
 	if c.Significance.isSet() {
 		c.MaxRegressions = ""
 	}
+	// A run has traces or rates, as it is a solver's or a verifier's.
+	if pick(t, "traces", false, true) {
+		c.MinTPR, c.MinTNR = "", ""
+	} else {
+		c.MaxBadTraces = ""
+	}
 	return c
 }
 
-// drawWorld draws a verifier's run with at most so many errors and missing executions.
+// drawWorld draws a run with at most so many errors and missing executions.
 func drawWorld(t *rapid.T, holes int) world {
 	cases, replicas := rapid.IntRange(1, 5).Draw(t, "cases"), pick(t, "replicas", 1, 2)
 	w := world{Run: tallytest.New(make([]string, cases)...), Config: drawConfig(t)}
@@ -150,9 +156,9 @@ func TestAPassIsEarned(t *testing.T) {
 			return
 		}
 		all, limit := w.join(everyCase), w.limit("max_errors")
-		mostlyCompared := func(items []string) bool {
+		compared := func(items []string) bool {
 			blind := slices.DeleteFunc(slices.Clone(items), func(s string) bool { return len(s)-count(s, "eg") > 1 })
-			return len(items[0]) == 1 || 2*len(blind) <= len(items)
+			return len(items[0]) == 1 || len(blind) < len(items)
 		}
 		switch {
 		case count(all, ".") > 0:
@@ -161,8 +167,8 @@ func TestAPassIsEarned(t *testing.T) {
 			t.Fatal("PASS with too many errors")
 		case limit != off && slices.ContainsFunc(w.Results, func(s string) bool { return readings(s) == "" }):
 			t.Fatal("PASS with a case that was never read")
-		case !mostlyCompared(w.Results) || !mostlyCompared(w.steps()):
-			t.Fatal("PASS with most comparisons lost to errors")
+		case !compared(w.Results) || !compared(w.steps()):
+			t.Fatal("PASS with every comparison lost to errors")
 		}
 	})
 }

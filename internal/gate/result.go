@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/flipgate/flipgate/internal/baseline"
@@ -85,7 +86,7 @@ type Class struct {
 	Cases  int
 	Counts tally.Counts
 
-	squares float64 // of the cases' correct counts: whole, so their order does not round it
+	variants int
 }
 
 // Rate is the share of the planned executions that are correct. It is 0 for a
@@ -94,20 +95,20 @@ func (c Class) Rate() float64 {
 	return float64(c.Counts.Correct) / float64(max(c.Counts.Planned(), 1))
 }
 
-// Sum is the sum of the cases' own rates.
-func (c Class) Sum() float64 { return float64(c.Counts.Correct) / c.perCase() }
-
-// SumSquares is the sum of the squares of the cases' own rates.
-func (c Class) SumSquares() float64 { return c.squares / (c.perCase() * c.perCase()) }
-
-func (c Class) perCase() float64 {
-	return float64(max(c.Counts.Planned()/int64(max(c.Cases, 1)), 1))
-}
+// Trials is how many of the cases are separate evidence. A variant, like a repeat,
+// says little that its original does not.
+func (c Class) Trials() int { return cmp.Or(c.Cases-c.variants, c.Cases) }
 
 func (c *Class) add(counts tally.Counts) {
 	c.Cases++
 	c.Counts.Add(counts)
-	c.squares += float64(counts.Correct) * float64(counts.Correct)
+}
+
+func (c *Class) addCase(label *record.Label, counts tally.Counts) {
+	c.add(counts)
+	if label.VariantOf != "" {
+		c.variants++
+	}
 }
 
 // Listed names a case. [tally.Run.Case] of its Index gives the rest.

@@ -11,33 +11,31 @@ import (
 
 // setting is one key of a suite's gate.
 type setting struct {
-	key         string
-	limit       *Limit
-	check       func(*survey, Limit) finding
-	syntax      syntax
-	fallback    Limit
-	only        protocol.Kind // empty for either kind
-	needsLabels bool
+	key      string
+	limit    *Limit
+	check    func(*survey, Limit) finding
+	syntax   syntax
+	fallback Limit
 }
 
 // settings lists the keys in the order that reports show their checks.
 func (c *Config) settings() []setting {
 	return []setting{
-		{key: "max_wrong", limit: &c.MaxWrong, check: (*survey).maxWrong, syntax: countOrPercent, fallback: "0", needsLabels: true},
+		{key: "max_wrong", limit: &c.MaxWrong, check: (*survey).maxWrong, syntax: countOrPercent, fallback: "0"},
 		{key: "max_flips", limit: &c.MaxFlips, check: (*survey).maxFlips, syntax: countOrPercent, fallback: "0"},
 		{key: "max_disagreements", limit: &c.MaxDisagreements, check: (*survey).maxDisagreements, syntax: countOrPercent, fallback: zeroIf(c.MaxFlips == "" || c.MaxFlips.isZero())},
 		{key: "max_errors", limit: &c.MaxErrors, check: (*survey).maxErrors, syntax: countOrPercent, fallback: "0"},
-		{key: "min_correct", limit: &c.MinCorrect, check: (*survey).minCorrect, syntax: countOrPercent, fallback: "1", needsLabels: true},
+		{key: "min_correct", limit: &c.MinCorrect, check: (*survey).minCorrect, syntax: countOrPercent, fallback: "1"},
 		{key: "max_refused", limit: &c.MaxRefused, check: (*survey).maxRefused, syntax: countOrPercent, fallback: off},
 		{key: "must_answer", limit: &c.MustAnswer, check: (*survey).checkMustAnswer, syntax: onOrOff, fallback: on},
-		{key: "min_tpr", limit: &c.MinTPR, check: (*survey).minTPR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
-		{key: "min_tnr", limit: &c.MinTNR, check: (*survey).minTNR, syntax: rate, fallback: off, only: protocol.Verifier, needsLabels: true},
-		{key: "max_regressions", limit: &c.MaxRegressions, check: (*survey).regressions, syntax: countOrPercent, fallback: zeroIf(!c.Significance.isSet()), needsLabels: true},
-		{key: "significance", limit: &c.Significance, check: (*survey).regressions, syntax: probability, fallback: off, needsLabels: true},
+		{key: "min_tpr", limit: &c.MinTPR, check: (*survey).minTPR, syntax: rate, fallback: off},
+		{key: "min_tnr", limit: &c.MinTNR, check: (*survey).minTNR, syntax: rate, fallback: off},
+		{key: "max_regressions", limit: &c.MaxRegressions, check: (*survey).regressions, syntax: countOrPercent, fallback: zeroIf(!c.Significance.isSet())},
+		{key: "significance", limit: &c.Significance, check: (*survey).regressions, syntax: probability, fallback: off},
 		{key: "max_variant_flips", limit: &c.MaxVariantFlips, check: (*survey).maxVariantFlips, syntax: countOrPercent, fallback: "0"},
-		{key: "min_variant_accuracy", limit: &c.MinVariantAccuracy, check: (*survey).minVariantAccuracy, syntax: percentOnly, fallback: off, needsLabels: true},
-		{key: "max_step_error", limit: &c.MaxStepError, check: (*survey).maxStepError, syntax: percentOnly, fallback: off, needsLabels: true},
-		{key: "max_bad_traces", limit: &c.MaxBadTraces, check: (*survey).maxBadTraces, syntax: countOrPercent, fallback: off, only: protocol.Solver},
+		{key: "min_variant_accuracy", limit: &c.MinVariantAccuracy, check: (*survey).minVariantAccuracy, syntax: percentOnly, fallback: off},
+		{key: "max_step_error", limit: &c.MaxStepError, check: (*survey).maxStepError, syntax: percentOnly, fallback: off},
+		{key: "max_bad_traces", limit: &c.MaxBadTraces, check: (*survey).maxBadTraces, syntax: countOrPercent, fallback: off},
 		{key: "max_reply_changes", limit: &c.MaxReplyChanges, check: (*survey).maxReplyChanges, syntax: countOrPercent, fallback: off},
 	}
 }
@@ -70,7 +68,7 @@ func Keys() []string {
 	return keys
 }
 
-// ConfigError is a setting that is malformed or could never apply.
+// ConfigError is a setting that is malformed or contradicts another.
 type ConfigError struct {
 	Key     string
 	Message string // "problem; fix"
@@ -95,23 +93,9 @@ func (c *Config) Set(key, value string) error {
 	return nil
 }
 
-// Validate refuses, with a *ConfigError, a gate that holds a setting which could
-// never apply to such a suite.
-func (c Config) Validate(kind protocol.Kind, unlabelled bool) error {
-	if err := c.wellFormed(); err != nil {
-		return err
-	}
-	for _, s := range c.settings() {
-		switch {
-		case !s.limit.isSet() || *s.limit == s.fallback:
-		case s.only != "" && s.only != kind:
-			return &ConfigError{s.key, fmt.Sprintf("applies only to a %s; remove it, or set kind: %s", s.only, s.only)}
-		case s.needsLabels && unlabelled:
-			return &ConfigError{s.key, "needs expected values; remove it, or remove labels: none"}
-		}
-	}
-	return nil
-}
+// Validate refuses an unsound gate with a *ConfigError. A sound one suits every
+// kind of suite, labelled or not: a check that does not apply is SKIPPED.
+func (c Config) Validate(protocol.Kind, bool) error { return c.wellFormed() }
 
 // wellFormed checks a Config that may not have come through Set.
 func (c Config) wellFormed() error {

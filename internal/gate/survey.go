@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flipgate/flipgate/internal/baseline"
+	"github.com/flipgate/flipgate/internal/reading"
 	"github.com/flipgate/flipgate/internal/record"
 	"github.com/flipgate/flipgate/internal/tally"
 	"github.com/flipgate/flipgate/protocol"
@@ -27,6 +28,9 @@ type survey struct {
 	replyChanges int64
 	// replyDoubts are the cases whose only odd replies could not be read.
 	replyDoubts int64
+
+	// plainlySolver is set by an expected value that no verifier's case could have.
+	plainlySolver bool
 
 	failures failures
 	families map[string]*Family
@@ -68,11 +72,12 @@ func (s *survey) add(index int, label *record.Label) {
 		if s.depths[label.Depth] == nil {
 			s.depths[label.Depth] = &Depth{Depth: label.Depth}
 		}
-		s.depths[label.Depth].add(c.Counts)
+		s.depths[label.Depth].addCase(label, c.Counts)
 	}
 	if answerable && !slices.Contains(label.Expected, protocol.ReadingFail) && !slices.Contains(label.Expected, protocol.ReadingPass) {
 		s.unclassed++
 	}
+	s.plainlySolver = s.plainlySolver || slices.ContainsFunc(label.Expected, func(e string) bool { return !reading.IsVerdict(e) })
 	if answerable || label.Must == protocol.MustRefuse {
 		s.labelled.Add(c.Counts)
 	}
@@ -142,7 +147,7 @@ func (g *Group) add(kind protocol.Kind, label *record.Label, answerable bool, c 
 	if !answerable {
 		return
 	}
-	g.Answerable.add(c.Counts)
+	g.Answerable.addCase(label, c.Counts)
 	if r := c.Readings; len(r) > 0 && r[0].Outcome == protocol.Correct && (len(r) == 1 || r[0].Count > r[1].Count) {
 		g.MajorityCorrect++
 	}
@@ -155,9 +160,9 @@ func (g *Group) add(kind protocol.Kind, label *record.Label, answerable bool, c 
 	// A case that accepts either verdict is in neither class.
 	switch fail, pass := slices.Contains(label.Expected, protocol.ReadingFail), slices.Contains(label.Expected, protocol.ReadingPass); {
 	case fail && !pass:
-		g.Confusion.Positive.add(c.Counts)
+		g.Confusion.Positive.addCase(label, c.Counts)
 	case pass && !fail:
-		g.Confusion.Negative.add(c.Counts)
+		g.Confusion.Negative.addCase(label, c.Counts)
 	}
 }
 

@@ -16,10 +16,10 @@ type Scorer struct {
 	rules       []string
 }
 
-// New makes a scorer. With checkTraces it also replays the trace of each answer.
+// New makes a scorer. With checkTraces it also replays the trace of each of a solver's answers.
 func New(kind protocol.Kind, cfg reading.Config, checkTraces bool) (*Scorer, error) {
 	reader, err := reading.New(kind, cfg)
-	return &Scorer{reader, checkTraces, cfg.Rules}, err
+	return &Scorer{reader, checkTraces && kind != protocol.Verifier, cfg.Rules}, err
 }
 
 // Score reads a reply. declined marks a refusal that the provider signalled outside it.

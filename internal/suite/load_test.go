@@ -87,7 +87,7 @@ func TestLoadRefusesWithPlaceAndFix(t *testing.T) {
 		{ok + "gate:\n  max_wrongs: 0", "s.yaml:4", `did you mean "max_wrong"?`},
 		{ok + "gate:\n  max_wrong: 0.05", "s.yaml:4", "5%"},
 		{ok + "gate:\n  max_wrong:", "s.yaml:4"},
-		{ok + "gate:\n  max_flips: 0\n  min_tpr: 90%", "s.yaml:5", "kind: verifier"},
+		{ok + "gate:\n  max_regressions: 0\n  significance: 5%", "s.yaml:5", "max_regressions"},
 		{ok + "read: {tolernce: 1}", `did you mean "tolerance"?`},
 		{ok + "read:\n  match: text\n  pattern: '('", "s.yaml:5", "pattern"},
 		{ok + "fields: {expect: a}", `did you mean "expected"?`},
