@@ -72,7 +72,6 @@ func TestBadCasesAreRefused(t *testing.T) {
 		{"", `{"input":"q","expeted":1,"must":"refuse"}`, `"expeted" looks like`},
 		{"", good + `{"input":"q","expected":1,"msut":"answer"}`, "c.jsonl:2", `"msut" looks like`},
 		{"", `{"input":"q","expected":1,"must_answer":true}`, "looks like"},
-		{"", `{"input":"q","expected":1,"units":"m"}`, `fields: {unit: "units"}`},
 		{"", `{"input":"q","expected":1,"must":"answer","Must":""}`, `"must" and "Must"`},
 		{"", `{"input":"q","answer":1,"label":2}`, `"answer" and "label"`, "fields: {expected:"},
 		{"", good + `{"input":"q","answer":1}`, "c.jsonl:2", "no expected value"},

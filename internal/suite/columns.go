@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/flipgate/flipgate/internal/dataset"
 )
 
 // usualNames stand in for a field when a file has no column of the field's own name.
@@ -19,11 +21,12 @@ var usualNames = map[field][]string{
 
 // layout says how to read the rows that have one list of columns.
 type layout struct {
-	columns []string
-	fields  mapping
-	prompt  prompt
-	origin  bool     // whether there is an origin column
-	others  []string // the columns that are no field
+	columns  []string
+	fields   mapping
+	prompt   prompt
+	origin   bool     // whether there is an origin column
+	others   []string // the columns that are no field
+	nearMust []string // those of them whose name is nearly must
 }
 
 // binder makes the layouts of one file. Rows of JSON or YAML may differ in their
@@ -117,27 +120,50 @@ func (s *Suite) replays(column string) bool {
 	return s.Target.Type == replayType && overlap(s.Target.Field, column)
 }
 
-// checkNearMisses refuses a stray column that looks like a field which the case
-// lacks, since the check that depends on the field would silently be off.
+// checkNearMisses looks for a stray column that resembles a field which the case
+// lacks, since a check that depends on the field would be off. Most such columns
+// are just what they say (dept, rust), so they earn a note and no more.
 func (b *binder) checkNearMisses(l *layout) error {
 	for _, f := range []field{fieldExpected, fieldMust, fieldUnit, fieldDepth, fieldFamily, fieldVariantOf} {
 		if l.fields[f].bound() || l.fields[f].off || b.Unlabelled && f.secret() {
 			continue
 		}
 		for _, column := range l.others {
-			if nearMiss(snake(column), f) && !l.fields.touches(column) && !b.prompt.touches(column) && !b.replays(column) {
-				return flawf("a column is nearly named "+f.String(),
-					"column %q looks like a misspelt %q; rename it, or say what it is with fields: {%[2]s: %[1]q} or fields: {%[2]s: off}", column, f.String())
+			switch name := snake(column); {
+			case !nearMiss(name, f) || l.fields.touches(column) || b.prompt.touches(column) || b.replays(column):
+			case f == fieldExpected || f == fieldMust && demands(name):
+				return misspelt(column, f)
+			case f == fieldMust:
+				l.nearMust = append(l.nearMust, column)
+			default:
+				b.note(fmt.Sprintf("column %q is not read as %s; if it should be, set fields: {%[2]s: %[1]q}", column, f.String()))
 			}
 		}
 	}
 	return nil
 }
 
+// checkNearMust refuses a row whose value shows that a column was meant as must.
+func (l *layout) checkNearMust(row dataset.Row) error {
+	for _, column := range l.nearMust {
+		if cell, _ := row.Get(column); demands("must_" + fold(cell.Text())) {
+			return misspelt(column, fieldMust)
+		}
+	}
+	return nil
+}
+
+func demands(name string) bool { return name == "must_answer" || name == "must_refuse" }
+
+func misspelt(column string, f field) error {
+	return flawf("a column is nearly named "+f.String(),
+		"column %q looks like a misspelt %q; rename it, or say what it is with fields: {%[2]s: %[1]q} or fields: {%[2]s: off}", column, f.String())
+}
+
 func nearMiss(column string, f field) bool {
 	name := f.String()
 	switch {
-	case f == fieldMust && (column == "must_answer" || column == "must_refuse"):
+	case f == fieldMust && demands(column):
 		return true
 	case len(column) > 2*len(name):
 		return false

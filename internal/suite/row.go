@@ -43,6 +43,9 @@ func (r *rowReader) read(row dataset.Row, c *record.Case) error {
 	if err := r.useLayout(row.Columns()); err != nil {
 		return err
 	}
+	if err := r.current.checkNearMust(row); err != nil {
+		return err
+	}
 	var values [fieldCount]value
 	for f := range fieldCount {
 		var err error
@@ -68,6 +71,7 @@ func (r *rowReader) read(row dataset.Row, c *record.Case) error {
 		}
 	}
 	r.readOthers(row, c)
+	r.noteDoubts(c)
 	return nil
 }
 

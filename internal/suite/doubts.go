@@ -1,0 +1,40 @@
+package suite
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/flipgate/flipgate/internal/record"
+)
+
+// lookalikes are expected values that are compared as text, though their author
+// may have meant something else. Either could be right, so neither is guessed.
+var lookalikes = []struct {
+	shape *regexp.Regexp
+	note  string
+}{
+	{regexp.MustCompile(`^-?\p{Sc}?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`), "an expected value in groups, like 1 200, is compared as text; for a number write 1200"},
+	{regexp.MustCompile(`^\(\p{Sc}?[\d.,]*\d\)$`), "an expected value in brackets, like (0.5), is compared as text; for a number write 0.5 or -0.5"},
+	{regexp.MustCompile(`^-?\d[\d.]*,(?:\d{1,2}|\d{4,})$`), "an expected value with a decimal comma, like 1,5, is compared as text; for a number write 1.5"},
+	{regexp.MustCompile(`^-?\d[\d.,]* \pL+$`), "an expected value with a word, like 12 pens, is compared as text; for a number write 12, and put pens in the unit field"},
+	{regexp.MustCompile(`^\[ *'.*' *\]$`), `an expected value like ['a', 'b'] is compared as one text; for a list of accepted values write ["a", "b"]`},
+}
+
+var summaryRow = regexp.MustCompile(`(?i)^\s*(?:(?:grand |sub)?totals?|sum|average):?\s*$`)
+
+// noteDoubts tells the user of a case that is valid but may be a slip. The notes
+// quote nothing of it, since it may be sealed.
+func (r *rowReader) noteDoubts(c *record.Case) {
+	const longest = len("  grand totals:  ")
+	if len(c.Input.Text) <= longest && summaryRow.MatchString(c.Input.Text) || len(c.ID) <= longest && summaryRow.MatchString(c.ID) {
+		r.note("a row that looks like a table's total is run as a case; remove it if it is not one")
+	}
+	if r.Read.Match != "" {
+		return
+	}
+	for _, l := range lookalikes {
+		if slices.ContainsFunc(c.Expected, l.shape.MatchString) {
+			r.note(l.note + ", or set read: {match: text} if text is meant")
+		}
+	}
+}
