@@ -121,14 +121,14 @@ func countsOf(g gate.Group) Counts { return Counts{g.Cases, g.Counts.Planned(), 
 func rateOf(share float64, cases int) Rate { return Rate{share, stats.OverCases(share, cases)} }
 
 func accuracyOf(g gate.Group) *Accuracy {
-	n := g.Answerable.Cases
+	n, trials := g.Answerable.Cases, g.Answerable.Trials()
 	if n == 0 {
 		return nil
 	}
 	return &Accuracy{
-		Cases: n, Mean: rateOf(g.Answerable.Rate(), n),
-		Majority:   rateOf(float64(g.MajorityCorrect)/float64(n), n),
-		AllRepeats: rateOf(float64(g.AlwaysCorrect)/float64(n), n),
+		Cases: trials, Mean: rateOf(g.Answerable.Rate(), trials),
+		Majority:   rateOf(float64(g.MajorityCorrect)/float64(n), trials),
+		AllRepeats: rateOf(float64(g.AlwaysCorrect)/float64(n), trials),
 	}
 }
 
@@ -140,7 +140,7 @@ func (j *judged) verifier(g gate.Group) *Verifier {
 	v := &Verifier{
 		TP: faulty.Counts.Correct, FN: faulty.Counts.Wrong, TN: sound.Counts.Correct, FP: sound.Counts.Wrong,
 		TPR: shareOf(faulty), TNR: shareOf(sound), TPRInterval: intervalOf(faulty), TNRInterval: intervalOf(sound),
-		PositiveCases: faulty.Cases, NegativeCases: sound.Cases,
+		PositiveCases: faulty.Trials(), NegativeCases: sound.Trials(),
 	}
 	if kappa, ok := stats.Kappa(v.TP, v.FN, v.TN, v.FP); ok {
 		v.Kappa = &kappa
@@ -159,11 +159,11 @@ func intervalOf(c gate.Class) *stats.Interval {
 	if c.Cases == 0 {
 		return nil
 	}
-	return new(stats.OverCases(c.Rate(), c.Cases))
+	return new(stats.OverCases(c.Rate(), c.Trials()))
 }
 
 func depthOf(d gate.Depth) Depth {
-	return Depth{d.Depth, d.Cases, rateOf(d.Rate(), d.Cases), d.Floor, d.Verdict}
+	return Depth{d.Depth, d.Cases, rateOf(d.Rate(), d.Trials()), d.Floor, d.Verdict}
 }
 
 func (j *judged) variants() *Variants {

@@ -3,10 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/flipgate/flipgate/internal/stats"
+	"github.com/flipgate/flipgate/protocol"
 )
 
 func (r *Report) showVerifier(p page) {
@@ -83,7 +85,7 @@ func (r *Report) showFlips(p page) {
 // Assurance says what the absence of a flip shows.
 func (f Flips) Assurance() string {
 	if f.Bound == nil {
-		return fmt.Sprintf("With %s read of some case, that shows little: a bound needs 6, and %d would catch a case that deviates on 1%% of calls.",
+		return fmt.Sprintf("That shows little, since a case was read in only %s: a bound needs 6, and %d would catch a case that deviates on 1%% of calls.",
 			plural(f.Repeats, "repeat"), stats.RepeatsToDetect(0.01))
 	}
 	return fmt.Sprintf("A case that deviates on more than %s of calls would have flipped in %d repeats, with 95%% confidence.", percent(*f.Bound), f.Repeats)
@@ -132,13 +134,27 @@ func (r *Report) showDepths(p page) {
 	}
 	p.heading("Accuracy by depth")
 	t := table{header: []string{"depth", "verdict", "cases", "accuracy", "floor"}, labels: 2}
-	for _, d := range first(p.room(16), r.Depths) {
+	for _, d := range r.worstDepths(p.room(5)) {
 		t.add(number(d.Depth), string(d.Verdict), number(d.Cases), percent(d.Rate.Rate), percent(d.Floor))
 	}
 	p.table(t)
 	if more := len(r.Depths) - len(t.rows); more > 0 {
 		p.aside(fmt.Sprintf("The JSON report has %d more.", more))
 	}
+}
+
+// worstDepths gives the depths that fit, in their order. Those that did not pass
+// have the first claim, and then the deepest.
+func (r *Report) worstDepths(room int) []Depth {
+	rank := func(d Depth) int {
+		if d.Verdict == protocol.Pass {
+			return -d.Depth
+		}
+		return math.MinInt + d.Depth
+	}
+	shown := first(room, slices.SortedFunc(slices.Values(r.Depths), func(a, b Depth) int { return cmp.Compare(rank(a), rank(b)) }))
+	slices.SortFunc(shown, func(a, b Depth) int { return cmp.Compare(a.Depth, b.Depth) })
+	return shown
 }
 
 // show gives up to room changes of each kind in full, and then some ids.

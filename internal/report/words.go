@@ -48,7 +48,17 @@ func percentOrDash(share *float64) string {
 	return percent(*share)
 }
 
-func between(in stats.Interval) string { return percent(in.Low) + " to " + percent(in.High) }
+// between widens an interval to 0% or 100% where the gap is as nothing to its width.
+func between(in stats.Interval) string {
+	nothing := (in.High - in.Low) / 10_000
+	if in.Low < nothing {
+		in.Low = 0
+	}
+	if 1-in.High < nothing {
+		in.High = 1
+	}
+	return percent(in.Low) + " to " + percent(in.High)
+}
 
 // duration keeps three digits or so.
 func duration(d time.Duration) string {
