@@ -136,6 +136,6 @@ func TestRescoreMakesNoCalls(t *testing.T) {
 	p.run(3, "report first")
 	p.run(0, "run suite.yaml --repeats 2 --format json").has("digest", rescored.get("digest"))
 
-	p.write("bad.yaml", "gate: {min_tpr: 90%%}")
+	p.write("bad.yaml", "gate: {min_tpr: 0.9}")
 	p.run(2, "rescore first --suite bad.yaml").says("bad.yaml", "min_tpr")
 }

@@ -81,6 +81,8 @@ func (s *survey) reason(verdict protocol.Verdict, findings []finding) string {
 	case verdict == protocol.Pass:
 		parts = append(parts, plural(int64(len(with(findings, verdict))), "check")+" passed")
 		parts = append(parts, s.tolerated(findings)...)
+	case verdict == protocol.Inconclusive && s.Counts.Error == s.Counts.Planned(): // each check would say the same
+		parts = append(parts, plural(s.Counts.Error, "error")+", so there is no reading to examine")
 	case verdict == protocol.Fail || s.Counts.Missing == 0:
 		parts = explain(with(findings, verdict))
 	case s.Counts.Error > 0: // the checks of an unfinished run would each say that it is unfinished

@@ -140,6 +140,7 @@ func TestVerdicts(t *testing.T) {
 		{"a case with no reading", "max_errors=50%", "c e", unknown, "no reading at all for 1 case"},
 		{"which off allows", "max_errors=off", "c e", pass, "1 error tolerated"},
 		{"but not for all", "max_errors=off min_correct=0", "e e", unknown, "there is no reading to examine"},
+		{"nothing but errors", "", "ee ee", unknown, "4 errors, so there is no reading to examine; skipped"},
 		{"an unfinished run", "", "c .", unknown, "1 of 2 executions missing"},
 		{"that has failed already", "", "w e .", fail, "max_wrong: 1 wrong, limit 0; 1 of 3 executions missing"},
 		{"a minimum within reach of errors", "max_errors=off min_correct=100%", "c e", unknown, "min_correct: 1 correct, minimum 2 (100% of 2), with 1 execution unread"},
