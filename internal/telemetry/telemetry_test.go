@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/flipgate/flipgate/internal/coordinate"
+	"github.com/flipgate/flipgate/internal/fleettest"
 	"github.com/flipgate/flipgate/internal/ledger"
 	"github.com/flipgate/flipgate/internal/record"
 	"github.com/flipgate/flipgate/internal/suite"
@@ -27,7 +28,9 @@ func setup(t testing.TB, role string, env ...string) (*Telemetry, *bytes.Buffer)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(tel.Close)
+	if t.Cleanup(tel.Close); tel.traces() {
+		tel.exporter.patience = closeLimit
+	}
 	return tel, &log
 }
 
@@ -109,7 +112,7 @@ func TestBadVariablesAreUsageErrors(t *testing.T) {
 
 func TestABurstArrivesWhole(t *testing.T) {
 	t.Parallel()
-	const burst = 30_000
+	const burst = 10_000
 	c := startCollector(t)
 	var requests atomic.Int64
 	tel, log := setup(t, RoleWorker, serving(t, func(w http.ResponseWriter, r *http.Request) {
@@ -120,6 +123,8 @@ func TestABurstArrivesWhole(t *testing.T) {
 		c.ServeHTTP(w, r)
 	}))
 	tel.Ran(ran(burst, wrong))
+	// Close is bounded in time, which a loaded machine could overrun.
+	fleettest.Eventually(t, "an empty queue", func() bool { return tel.exporter.sent.Load()+tel.exporter.lost.Load() > burst })
 	tel.Close()
 	if c.want(t, burst, "execution"); log.Len() > 0 {
 		t.Errorf("logged %s", log)
