@@ -87,6 +87,18 @@ func (b *bench) run(ctx context.Context, w work, flags ...string) (cost, error) 
 	return c, checkCounts(c.Stdout, w.executions())
 }
 
+// beside has flipgate and a bare loop do the same work, one after the other.
+func (b *bench) beside(ctx context.Context, w work, loop func() (time.Duration, error)) (ours cost, bare time.Duration, err error) {
+	err = b.inTurn(func() (err error) {
+		ours, err = b.run(ctx, w)
+		return err
+	}, func() (err error) {
+		bare, err = loop()
+		return err
+	})
+	return ours, bare, err
+}
+
 // checkCounts keeps a broken run from looking fast. It takes a report or an explanation.
 func checkCounts(report []byte, want int) error {
 	var r struct {

@@ -43,14 +43,8 @@ func (b *bench) process(ctx context.Context) (_ []figure, err error) {
 	if w.suite, err = b.writeProblems(problems, object{"type": "process", "run": []string{b.self, "echo"}}); err != nil {
 		return nil, err
 	}
-	var ours cost
-	var bare time.Duration
-	err = b.inTurn(func() (err error) {
-		ours, err = b.run(ctx, w)
-		return err
-	}, func() (err error) {
-		bare, err = b.bareProcess(ctx, problems, w)
-		return err
+	ours, bare, err := b.beside(ctx, w, func() (time.Duration, error) {
+		return b.bareProcess(ctx, problems, w)
 	})
 	if err != nil {
 		return nil, err

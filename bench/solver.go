@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"time"
 
@@ -48,14 +47,8 @@ func (b *bench) solver(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ours cost
-	var bare time.Duration
-	err = b.inTurn(func() (err error) {
-		ours, err = b.run(ctx, w)
-		return err
-	}, func() (err error) {
-		bare, err = bareSolver(ctx, w.executions(), func(i int) string { return cases[i%len(cases)].Input })
-		return err
+	ours, bare, err := b.beside(ctx, w, func() (time.Duration, error) {
+		return bareSolver(ctx, w.executions(), func(i int) string { return cases[i%len(cases)].Input })
 	})
 	if err != nil {
 		return nil, err
@@ -109,17 +102,11 @@ func (b *bench) generated(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ours cost
-	var bare time.Duration
-	err = b.inTurn(func() (err error) {
-		ours, err = b.run(ctx, w)
-		return err
-	}, func() (err error) {
-		bare, err = bareSolver(ctx, w.cases, func(i int) string { return generator.Case(i + 1).Input.Text })
-		return err
+	ours, bare, err := b.beside(ctx, w, func() (time.Duration, error) {
+		return bareSolver(ctx, w.cases, func(i int) string { return generator.Case(i + 1).Input.Text })
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%d cases: %w", w.cases, err)
+		return nil, err
 	}
 	return []figure{memory(ours, memoryMB), rate("rate", w.cases, ours.Took, bare, 0)}, nil
 }
