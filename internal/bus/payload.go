@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -25,33 +26,38 @@ const (
 type Payload struct {
 	queue Queue
 	name  string // the lease, a slash and a random name
+	size  int    // known to the sender only
 }
 
 // Exists reports whether there is such an object.
 func (p Payload) Exists() bool { return p.name != "" }
 
+// Transit is how long its receiver may take to fetch it.
+func (p Payload) Transit() time.Duration { return transferTime(p.size) }
+
 func (b *Bus) payload(subject, name string) Payload {
 	if strings.HasPrefix(subject, b.Names.Results("")) {
-		return Payload{Results, name}
+		return Payload{queue: Results, name: name}
 	}
-	return Payload{Jobs, name}
+	return Payload{queue: Jobs, name: name}
 }
 
 func (b *Bus) payloadStore(queue Queue) string { return b.StoreName(string(queue) + "_payloads") }
 
 func belongs(name, lease string) bool { return strings.HasPrefix(name, lease+"/") }
 
-func (s *stores) upload(ctx context.Context, p Payload, data []byte) error {
+func (s *stores) upload(ctx context.Context, p Payload, data []byte, largestMessage int64) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTime(len(data)))
 	defer cancel()
-	_, err := s.payloads[p.queue].PutBytes(ctx, p.name, data)
+	chunks := &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(128<<10, largestMessage/2))}
+	_, err := s.payloads[p.queue].Put(ctx, jetstream.ObjectMeta{Name: p.name, Opts: chunks}, bytes.NewReader(data))
 	return err
 }
 
 // transferTime allows for a link of a megabyte a second, and is short enough that
 // a transfer which a dying server swallowed is soon made again.
-func transferTime(bytes int) time.Duration {
-	return min(5*patience+time.Duration(bytes)*time.Microsecond, payloadTTL)
+func transferTime(size int) time.Duration {
+	return min(5*patience+time.Duration(size)*time.Microsecond, payloadTTL)
 }
 
 func (s *stores) download(ctx context.Context, p Payload) ([]byte, error) {

@@ -32,7 +32,8 @@ func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value an
 		const headerRoom = 1024
 		if int64(len(data)) > b.conn.MaxPayload()-headerRoom {
 			p = b.payload(subject, leaseOf(subject)+"/"+NewName())
-			if err := s.upload(ctx, p, data); err != nil {
+			p.size = len(data)
+			if err := s.upload(ctx, p, data, b.conn.MaxPayload()); err != nil {
 				return err
 			}
 			msg.Data, msg.Header[payloadHeader] = nil, []string{p.name}

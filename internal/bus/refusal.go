@@ -20,7 +20,7 @@ var errorHints = []struct {
 }{
 	{
 		[]string{"authorization violation", "authentication expired", "authentication revoked", "signing nonce", "nkeys not supported"},
-		"check FLIPGATE_NATS_TOKEN, --nats-creds or --nats-nkey", true,
+		"check FLIPGATE_NATS_TOKEN, --nats-creds, --nats-nkey or the password in the address", true,
 	},
 	{
 		[]string{"x509", "remote error: tls", "secure connection", "rootca", "client certificate"},

@@ -40,7 +40,10 @@ func (b *Bus) StoreName(what string) string { return "flipgate_" + string(b.Name
 
 // Ready makes whatever the namespace lacks.
 func (b *Bus) Ready(ctx context.Context) error {
-	err := b.with(ctx, func(*stores) error { return nil })
+	return b.with(ctx, func(*stores) error { return nil })
+}
+
+func (b *Bus) explain(err error) error {
 	// A cluster that is choosing a leader is slow to answer, but it does listen.
 	if errors.Is(err, nats.ErrNoResponders) && b.conn.ConnectedClusterName() == "" ||
 		errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
@@ -62,7 +65,7 @@ func (b *Bus) KeepReady(ctx context.Context) {
 	})
 }
 
-// ErrNoJetStream is wrapped by Ready's error for a server that has no JetStream.
+// ErrNoJetStream is wrapped by the error for a server that has no JetStream.
 var ErrNoJetStream = errors.New("NATS has no JetStream")
 
 // with calls use on the stores. After any failure it trusts them no longer, since
@@ -70,7 +73,7 @@ var ErrNoJetStream = errors.New("NATS has no JetStream")
 func (b *Bus) with(ctx context.Context, use func(*stores) error) error {
 	s, err := b.ensure(ctx)
 	if err != nil {
-		return err
+		return b.explain(err)
 	}
 	if err = use(s); err != nil && ctx.Err() == nil {
 		b.setup.Lock()

@@ -73,7 +73,7 @@ func (c *coordinator) seen(p protocol.Presence) {
 	}
 	// Who it is stays as first heard, so that it cannot pass for two workers.
 	m.Draining, m.heard = p.Draining, time.Now()
-	if m.unfit == "" && c.core.Seen(m.placed(), p.Held) {
+	if m.unfit == "" && c.core.Seen(m.placed(), append(c.publisher.onTheirWay(m.heard), p.Held...)) && len(p.Held) > 0 {
 		c.stall.progressed = m.heard
 	}
 }

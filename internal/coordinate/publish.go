@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/flipgate/flipgate/internal/bus"
 	"github.com/flipgate/flipgate/internal/coordinate/placement"
@@ -34,15 +35,22 @@ type publisher struct {
 	caseBytes   int64
 	concurrency int64
 
-	mu       sync.Mutex
-	deadly   []int
-	payloads sync.Map // the bus.Payload of each oversized job with no result yet, by id
+	mu     sync.Mutex
+	deadly []int
+	// transfers are the jobs being published, and the oversized ones with no result yet.
+	transfers map[uint64]transfer
+}
+
+type transfer struct {
+	payload bus.Payload
+	due     time.Time // at its worker; zero until it has been published
 }
 
 func newPublisher(cfg Config) (*publisher, error) {
 	run, s := cfg.Run, cfg.Run.Settings
 	p := &publisher{
 		bus: cfg.Bus, plan: run.Plan, traceparent: run.Span().Traceparent(), cases: run.Case,
+		transfers: map[uint64]transfer{},
 		caseBytes: run.CaseBytes, concurrency: int64(s.Concurrency),
 		run: protocol.Run{
 			ID: run.ID, Lease: run.Lease, Kind: s.Kind, PlanCases: run.Plan.Cases, TargetDigest: run.TargetDigest,
@@ -118,16 +126,38 @@ func (p *publisher) job(placed placement.Job, workerKey []byte) (*protocol.Job, 
 }
 
 func (p *publisher) publish(ctx context.Context, incarnation string, job *protocol.Job) error {
+	p.mu.Lock()
+	p.transfers[job.ID] = transfer{}
+	p.mu.Unlock()
 	payload, err := p.bus.Publish(ctx, p.bus.Names.Jobs(incarnation, p.run.Lease), p.traceparent, job)
-	if payload.Exists() {
-		p.payloads.Store(job.ID, payload)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, unanswered := p.transfers[job.ID]; unanswered && err == nil && payload.Exists() {
+		p.transfers[job.ID] = transfer{payload, time.Now().Add(payload.Transit())}
+	} else {
+		delete(p.transfers, job.ID)
 	}
 	return err
 }
 
+// onTheirWay lists the jobs that their workers cannot be expected to hold yet. To
+// place them again would only add to the load on a slow link.
+func (p *publisher) onTheirWay(now time.Time) (jobs []uint64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for id, t := range p.transfers {
+		if t.due.IsZero() || now.Before(t.due) {
+			jobs = append(jobs, id)
+		}
+	}
+	return jobs
+}
+
 // answered gives the payload, if any, of a job that no worker needs any more.
 func (p *publisher) answered(job uint64) bus.Payload {
-	stored, _ := p.payloads.LoadAndDelete(job)
-	payload, _ := stored.(bus.Payload)
-	return payload
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer delete(p.transfers, job)
+	return p.transfers[job].payload
 }
