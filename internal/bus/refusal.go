@@ -23,7 +23,7 @@ var errorHints = []struct {
 		"check FLIPGATE_NATS_TOKEN, --nats-creds, --nats-nkey or the password in the address", true,
 	},
 	{
-		[]string{"x509", "remote error: tls", "secure connection", "rootca", "client certificate"},
+		[]string{"x509", "remote error: tls", "secure connection", "rootca", "root certificate", "client certificate"},
 		"check --nats-ca, --nats-cert and --nats-key", true,
 	},
 	{[]string{"tls"}, "check that the server is up, and --nats-ca, --nats-cert and --nats-key", false},
