@@ -43,6 +43,9 @@ var (
 )
 
 var build = sync.OnceValues(func() (path string, err error) {
+	if path := os.Getenv("FLEETTEST_BINARY"); path != "" {
+		return path, nil
+	}
 	if binaryDir, err = os.MkdirTemp("", "fleettest-"); err != nil {
 		return "", err
 	}
@@ -54,7 +57,8 @@ var build = sync.OnceValues(func() (path string, err error) {
 	return exec.LookPath(filepath.Join(binaryDir, "flipgate"))
 })
 
-// Binary is the path of flipgate, which is built at the first call.
+// Binary is the path of flipgate, which is built at the first call unless
+// FLEETTEST_BINARY names one.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()

@@ -60,7 +60,7 @@ func (s Shell) Exec(t testing.TB, program string, args ...string) *Process {
 	}()
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() {
-			t.Logf("%v: %v\nstderr: %.6000s\nstdout: %.1500s", args, p.cmd.ProcessState, p.Stderr(), p.Stdout())
+			t.Logf("%v: %v\nstderr: %.4000s\nstdout: %.800s", args, p.cmd.ProcessState, p.Stderr(), p.Stdout())
 		}
 	})
 	return p

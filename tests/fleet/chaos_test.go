@@ -1,0 +1,304 @@
+package fleet
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/flipgate/flipgate/internal/fleettest"
+	"github.com/flipgate/flipgate/internal/report"
+)
+
+const (
+	chaosCases      = 2000
+	chaosExecutions = chaosCases * 5 * 2
+	concurrency     = 8 // a suite's default
+	lostWorker      = "lost a worker"
+	lostNATS        = "lost NATS"
+)
+
+// chaosLab has a suite of 20,000 executions, for its solvers.
+func chaosLab(t *testing.T, natsURL string) *lab {
+	l := newLab(t, natsURL)
+	l.suite("chaos", chaosCases)
+	l.write("chaos.yaml", "{cases: chaos.jsonl, target: {type: func, name: solve}, repeats: 5, replicas: 2, timeout: 10m, gate: {max_wrong: 2%}}")
+	return l
+}
+
+var calm struct {
+	once    sync.Once
+	report  report.Report
+	results map[string]string
+}
+
+// undisturbed runs the suite once for all tests.
+func undisturbed(t *testing.T) (report.Report, map[string]string) {
+	calm.once.Do(func() {
+		l := chaosLab(t, startServer(t).URL)
+		l.solvers()
+		calm.report = l.run(0, "run", "chaos.yaml")
+		calm.results = l.results(0)
+	})
+	if len(calm.results) != chaosExecutions {
+		t.Fatalf("the undisturbed run has %d executions", len(calm.results))
+	}
+	return calm.report, calm.results
+}
+
+// results gives the last run's outcomes and readings by "case repeat replica". No
+// execution may be there twice, nor a worker in two replicas.
+func (l *lab) results(code int) map[string]string {
+	results, replicas := map[string]string{}, map[string]bool{}
+	for line := range strings.Lines(l.Run(l.t, code, "report", "last", "--format", "jsonl").Stdout()) {
+		f := gjson.GetMany(line, "case", "repeat", "replica", "worker", "outcome", "reading")
+		execution, replica := fmt.Sprint(f[0], " ", f[1], " ", f[2]), fmt.Sprint(f[0], " ", f[1], " ", f[3])
+		if results[execution] != "" || replicas[replica] {
+			l.t.Fatalf("counted twice: %s", line)
+		}
+		results[execution], replicas[replica] = f[4].Str+" "+f[5].Str, true
+	}
+	return results
+}
+
+// midRun starts the run, and returns a quarter of the way through it with every call in flight held.
+func (l *lab) midRun(args ...string) (run *fleettest.Process, held []call) {
+	l.holdAfter(chaosExecutions / askEvery / 4)
+	run = l.begin(append([]string{"run", "chaos.yaml"}, args...)...)
+	return run, l.holding(concurrency)
+}
+
+// survives checks that a command ends the run as if nothing had happened.
+func (l *lab) survives(p *fleettest.Process) report.Report {
+	l.t.Helper()
+	got := l.ends(p, 0)
+	want, _ := undisturbed(l.t)
+	equal(l.t, "digest", got.Digest, want.Digest)
+	equal(l.t, "counts", got.Counts, want.Counts)
+	equal(l.t, "executions", len(l.results(0)), chaosExecutions)
+	return got
+}
+
+// resumes checks that the last run is part done, and that a resume makes it whole.
+func (l *lab) resumes() {
+	l.t.Helper()
+	missing := l.run(3, "report", "last").Counts.Missing
+	if missing == 0 || missing == chaosExecutions {
+		l.t.Errorf("%d executions are missing, so the fault did not strike mid-run", missing)
+	}
+	l.survives(l.begin("resume", "last"))
+}
+
+// redone waits until another worker makes a call that a worker held, with the
+// other replica of it, and gives when.
+func (l *lab) redone(held []call, worker string) time.Time {
+	lost := held[slices.IndexFunc(held, by(worker))]
+	others := 0
+	return l.sees("a lost shard to run elsewhere", 0, func(c call) bool {
+		if c.step == lost.step && c.worker != worker {
+			others++
+		}
+		return others == 2
+	}).at
+}
+
+func TestWorkerKilled(t *testing.T) {
+	t.Parallel()
+	l := chaosLab(t, startServer(t).URL)
+	workers := l.solvers()
+	run, held := l.midRun()
+	workers["a"].Kill()
+	killed := time.Now()
+	l.release()
+	took := l.redone(held, "a").Sub(killed)
+	if t.Log("its shards ran elsewhere after", took); took > 15*time.Second {
+		t.Error("want at most 15s")
+	}
+	l.survives(run.Says(lostWorker))
+}
+
+func TestWorkerFrozen(t *testing.T) {
+	t.Parallel()
+	l := chaosLab(t, startServer(t).URL)
+	workers := l.solvers()
+	awake := make(chan struct{})
+	l.handle(func(c call, _ http.ResponseWriter, r *http.Request) bool {
+		if c.repeat == 4 {
+			select {
+			case <-awake:
+			case <-r.Context().Done():
+			}
+		}
+		return false
+	})
+	run, held := l.midRun()
+	workers["a"].Freeze()
+	l.release()
+	run.Says(lostWorker)
+	// It wakes with shards that others have done, and the last repeat waits for it to take a part.
+	l.redone(held, "a")
+	workers["a"].Thaw()
+	l.sees("the worker to be back", 0, func(c call) bool { return c.worker == "a" && c.repeat == 4 })
+	close(awake)
+	l.survives(run)
+}
+
+func TestWorkerPartitioned(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	l, proxy := chaosLab(t, server.URL), fleettest.StartProxy(t, server.Address)
+	// With two workers for two replicas, the run cannot end without it.
+	cutOff := l.solver("a", solverSlots+"=4", "FLIPGATE_NATS="+proxy.URL)
+	l.solver("b", solverSlots+"=4")
+	run, _ := l.midRun()
+	proxy.Cut()
+	l.release()
+	run.Says(lostWorker)
+	cutOff.Says(lostNATS)
+	proxy.Heal()
+	l.survives(run)
+}
+
+func TestCoordinatorKilled(t *testing.T) {
+	t.Parallel()
+	l := chaosLab(t, startServer(t).URL)
+	l.solvers()
+	run, _ := l.midRun()
+	run.Kill()
+	l.release()
+	l.resumes()
+}
+
+func TestCoordinatorFrozen(t *testing.T) {
+	t.Parallel()
+	l := chaosLab(t, startServer(t).URL)
+	l.solvers()
+	// It sleeps for longer than it would wait for NATS, and must not take the one for the other.
+	run, _ := l.midRun("--wait", "10s")
+	run.Freeze()
+	l.abandoned()
+	l.release()
+	run.Thaw()
+	l.survives(run)
+}
+
+// abandoned waits until the workers have hung up on the calls that are held.
+func (l *lab) abandoned() {
+	l.t.Helper()
+	fleettest.Eventually(l.t, "the workers to give the run up", func() bool {
+		now, _ := l.flight()
+		return now == 0
+	})
+}
+
+func TestCoordinatorPartitioned(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	l, proxy := chaosLab(t, server.URL), fleettest.StartProxy(t, server.Address)
+	l.solvers()
+	run, _ := l.midRun("--nats", proxy.URL)
+	proxy.Cut()
+	l.abandoned()
+	run.Says("is waiting: NATS does not answer")
+	l.release()
+	proxy.Heal()
+	l.survives(run)
+}
+
+func TestNATSKilled(t *testing.T) {
+	t.Parallel()
+	for name, strike := range map[string]func(*fleettest.Server){"store kept": (*fleettest.Server).Stop, "store lost": (*fleettest.Server).Wipe} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := startServer(t)
+			l := chaosLab(t, server.URL)
+			l.solvers()
+			run, _ := l.midRun()
+			strike(server)
+			l.release()
+			run.Says("is waiting: NATS does not answer")
+			server.Start()
+			l.survives(run)
+		})
+	}
+}
+
+func TestNATSStaysAway(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	l := chaosLab(t, server.URL)
+	l.solvers()
+	run, _ := l.midRun("--wait", "10s")
+	server.Stop()
+	l.release()
+	contains(t, l.ends(run, 3).Stopped, "NATS has not answered", "resume")
+	server.Start()
+	l.resumes()
+}
+
+func TestClusterLosesALeader(t *testing.T) {
+	t.Parallel()
+	for _, stream := range []string{"flipgate_default_jobs", "flipgate_default_results", "KV_flipgate_default_fleet"} {
+		t.Run(stream, func(t *testing.T) {
+			t.Parallel()
+			cluster := fleettest.StartCluster(t, fleettest.Options{Child: true})
+			l := chaosLab(t, cluster.URL)
+			l.solvers()
+			run, _ := l.midRun()
+			leader := cluster.Leader(stream)
+			leader.Stop()
+			l.release()
+			l.survives(run)
+			if cluster.Leader(stream) == leader {
+				t.Error("the stream has no new leader")
+			}
+		})
+	}
+}
+
+func TestCaseKillsEveryWorker(t *testing.T) {
+	t.Parallel()
+	const deadly = 6 * askEvery
+	l := chaosLab(t, startServer(t).URL)
+	victims := make(chan string, 1000)
+	l.handle(func(c call, _ http.ResponseWriter, r *http.Request) bool {
+		if c.n != deadly {
+			return false
+		}
+		victims <- c.worker
+		<-r.Context().Done()
+		return true
+	})
+	// The test is their supervisor. Each life of a worker signs its calls in its own way.
+	alive, deaths := l.solvers(), 0
+	run := l.begin("run", "chaos.yaml")
+	fleettest.Eventually(t, "the run to end", func() bool {
+		for len(victims) > 0 {
+			if life := <-victims; !alive[life].Exited() {
+				alive[life].Kill()
+				deaths++
+				next := fmt.Sprint(life[:1], deaths)
+				alive[next] = l.solver(life[:1], "WORKER="+next)
+			}
+		}
+		return run.Exited()
+	})
+	if t.Log(deaths, "workers died"); deaths < 3 {
+		t.Error("want at least 3")
+	}
+	r := l.ends(run, 3)
+	equal(t, "errors", fmt.Sprint(r.Counts.Error, " ", r.Errors[0].Kind), "10 lost")
+	got := l.results(3)
+	_, calmly := undisturbed(t)
+	for execution, want := range calmly {
+		if strings.HasPrefix(execution, fmt.Sprint(deadly, " ")) {
+			want = "error "
+		}
+		equal(t, execution, got[execution], want)
+	}
+}

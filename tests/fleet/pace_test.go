@@ -1,0 +1,87 @@
+package fleet
+
+import (
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestRateHoldsAcrossTheFleet(t *testing.T) {
+	t.Parallel()
+	l, _ := openLab(t)
+	l.suite("s", 700, "rate: 200/s", "concurrency: 8")
+	l.trio("s")
+	equal(t, "workers", workersOf(l.run(0, "run", "s.yaml")), "a b c")
+	calls := slices.SortedFunc(slices.Values(l.seen()), func(a, b call) int { return a.at.Compare(b.at) })
+	most := 0
+	for first, last := 0, 0; last < len(calls); last++ {
+		for calls[last].at.Sub(calls[first].at) >= time.Second {
+			first++
+		}
+		most = max(most, last-first+1)
+	}
+	if t.Log("the busiest second had", most, "calls"); most > 200 {
+		t.Error("want at most 200")
+	}
+}
+
+func Test429AtOneWorkerSlowsAll(t *testing.T) {
+	t.Parallel()
+	for name, rate := range map[string]string{"with a rate": "rate: 100/s", "without": ""} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l, _ := openLab(t)
+			l.suite("s", 240, rate)
+			l.trio("s")
+			var refused atomic.Pointer[call]
+			l.handle(func(c call, w http.ResponseWriter, _ *http.Request) bool {
+				if c.n < 20 || !refused.CompareAndSwap(nil, &c) {
+					time.Sleep(300 * time.Millisecond)
+					return false
+				}
+				w.Header().Set("Retry-After", "8")
+				w.WriteHeader(http.StatusTooManyRequests)
+				return true
+			})
+			equal(t, "correct", l.run(0, "run", "s.yaml").Counts.Correct, 240)
+			// The word has five seconds to get round. Unchecked, the run would need nine in all.
+			for _, c := range l.seen() {
+				if since := c.at.Sub(refused.Load().at); since > 5*time.Second && since < 8*time.Second {
+					t.Fatalf("worker %s called %s after worker %s was told to wait 8s", c.worker, since, refused.Load().worker)
+				}
+			}
+		})
+	}
+}
+
+func TestBudgetOfCallsIsExact(t *testing.T) {
+	t.Parallel()
+	l, _ := openLab(t)
+	l.suite("s", 1000, "budget: {calls: 100}")
+	workers := l.trio("s")
+	r := l.run(3, "run", "s.yaml")
+	contains(t, r.Stopped, "the budget is spent (calls: 100)")
+	equal(t, "correct", r.Counts.Correct, 100)
+	equal(t, "calls", len(l.seen()), 100)
+
+	// Every call granted has reached the endpoint when each kill strikes.
+	l.holdAfter(200)
+	run := l.begin("resume", "last", "--budget", "calls=400")
+	l.holding(concurrency)
+	workers["a"].Kill()
+	l.release()
+	equal(t, "calls reported after a worker's death", l.ends(run, 3).Usage.Calls, 400)
+	equal(t, "calls after a worker's death", len(l.seen()), 400)
+
+	l.holdAfter(500)
+	run = l.begin("resume", "last", "--budget", "calls=700", "--wait", "1m")
+	l.holding(6)
+	run.Kill()
+	l.release()
+	equal(t, "calls reported after the coordinator's death", l.run(3, "resume", "last").Usage.Calls, 700)
+	equal(t, "calls after the coordinator's death", len(l.seen()), 700)
+
+	equal(t, "correct", l.run(0, "resume", "last", "--budget", "calls=2000").Counts.Correct, 1000)
+}
