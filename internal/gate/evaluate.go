@@ -12,7 +12,7 @@ import (
 // Evaluate decides the verdict. A FAIL is certain even if the run is unfinished:
 // no result of the missing executions could undo it.
 func Evaluate(in Input) (*Result, error) {
-	if err := in.Config.wellFormed(); err != nil {
+	if err := in.Config.Validate(); err != nil {
 		return nil, fmt.Errorf("gate: %w", err)
 	}
 	if in.Tally == nil || in.Tally.Plan != in.Plan {

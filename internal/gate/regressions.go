@@ -50,7 +50,7 @@ func Compare(config Config, before, after *baseline.File) (Check, baseline.Compa
 		name = "significance"
 	}
 	var f finding
-	switch err := config.wellFormed(); {
+	switch err := config.Validate(); {
 	case err != nil:
 		f = skipped(err.Error())
 	case config.MaxRegressions == off && !config.Significance.isSet():

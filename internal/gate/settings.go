@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flipgate/flipgate/internal/usage"
-	"github.com/flipgate/flipgate/protocol"
 )
 
 // setting is one key of a suite's gate.
@@ -95,10 +94,7 @@ func (c *Config) Set(key, value string) error {
 
 // Validate refuses an unsound gate with a *ConfigError. A sound one suits every
 // kind of suite, labelled or not: a check that does not apply is SKIPPED.
-func (c Config) Validate(protocol.Kind, bool) error { return c.wellFormed() }
-
-// wellFormed checks a Config that may not have come through Set.
-func (c Config) wellFormed() error {
+func (c Config) Validate() error {
 	for _, s := range c.settings() {
 		if *s.limit == "" {
 			continue

@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-
-	"github.com/flipgate/flipgate/protocol"
 )
 
 func TestSetStoresEveryKeyUnderItsOwnName(t *testing.T) {
@@ -79,7 +77,7 @@ func TestValidate(t *testing.T) {
 		{MaxWrong: "some"}:                          "max_wrong",
 	} {
 		var refused string
-		if e, ok := errors.AsType[*ConfigError](config.Validate(protocol.Solver, true)); ok {
+		if e, ok := errors.AsType[*ConfigError](config.Validate()); ok {
 			refused = e.Key
 		}
 		if refused != want {
@@ -99,7 +97,7 @@ func FuzzSet(f *testing.F) {
 				if strings.ContainsAny(err.Error(), "\r\n") {
 					t.Errorf("%s: %q is not one line", key, err)
 				}
-			} else if err := c.wellFormed(); err != nil {
+			} else if err := c.Validate(); err != nil {
 				t.Errorf("%s: stored a bad value: %v", key, err)
 			}
 		}

@@ -66,7 +66,7 @@ func checkRescoring(old *ledger.Run, about ledger.About, before []byte, source s
 		return nil, usage.Errorf("run %s is sealed, so its replies were not kept; run the suite again", old.ID)
 	}
 	s := about.Settings
-	if err := s.Gate.Validate(s.Kind, s.Unlabelled); err != nil {
+	if err := s.Gate.Validate(); err != nil {
 		return nil, usage.Errorf("%s: gate: %w", source, err)
 	}
 	if _, err := checkBaseline(Request{Settings: s, Baseline: before, BaselineName: about.BaselineName}); err != nil {

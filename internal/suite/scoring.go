@@ -55,7 +55,7 @@ func (s *Suite) checkScoring(root *yamlfile.Node) error {
 	if err := checkRead(root, s.Kind, s.Read); err != nil {
 		return err
 	}
-	err := s.Gate.Validate(s.Kind, s.Unlabelled)
+	err := s.Gate.Validate()
 	if e, ok := errors.AsType[*gate.ConfigError](err); ok {
 		return blame(cmp.Or(root.Get("gate"), root), e.Key, e.Message)
 	}
