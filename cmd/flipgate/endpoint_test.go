@@ -201,6 +201,16 @@ func TestBudgets(t *testing.T) {
 			p.wantCalls(m, 13)
 		})
 	}
+	t.Run("no usage reported", func(t *testing.T) {
+		p := newProject(t)
+		m := p.model(func(q request) {
+			q.fail(http.StatusOK, `{"choices":[{"finish_reason":"stop","message":{"content":"`+q.prompt+`"}}]}`)
+		})
+		p.suite(20, m, "concurrency: 1\nbudget: {tokens: 1000}")
+		p.run(3, "run suite.yaml").says("reports no token usage")
+		p.run(0, "resume last --budget tokens=off,usd=off,calls=20")
+		p.wantCalls(m, 20)
+	})
 	t.Run("time", func(t *testing.T) {
 		p := newProject(t)
 		var slow atomic.Bool

@@ -38,9 +38,13 @@ func (b *Budget) keys() keys {
 	}
 }
 
-// positive refuses a budget of zero, which would be stored as no limit at all.
+// positive refuses a budget of zero, which would be stored as no limit at all. That is "off".
 func positive[T ~int64 | ~float64](to *T, as func(*yamlfile.Node) (T, error)) func(*yamlfile.Node) error {
 	return func(n *yamlfile.Node) error {
+		if n.Text == "off" {
+			*to = 0
+			return nil
+		}
 		value, err := as(n)
 		if err != nil {
 			return err
