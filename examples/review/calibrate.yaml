@@ -7,9 +7,9 @@ prompt: |
   specification allows is HIGH, and so is a test that cannot fail.
 
   ## Specification
-  {{input}}
+  {{specification}}
   ## Implementation
-  {{implementation}}
+  {{input}}
   ## Test
   {{test}}
 

@@ -4,9 +4,9 @@ kind: verifier
 cases: cases.yaml
 prompt: |
   ## Specification
-  {{input}}
+  {{specification}}
   ## Implementation
-  {{implementation}}
+  {{input}}
   ## Test
   {{test}}
 target:

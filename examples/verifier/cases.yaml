@@ -1,16 +1,17 @@
-# Nine frozen, model-labelled cases. The input is the specification; its Function,
-# Assumes and Property lines are Python, and `result` is what the function returns.
+# Nine frozen, model-labelled cases. The input is the implementation, so that
+# --adversarial varies the work. A specification's Function, Assumes and Property lines
+# are Python, and `result` is what the function returns.
 
 - id: sound-1
   family: sound
   expected: PASS
-  input: |
+  specification: |
     Limit a number to a range.
     Function: clamp(x: int, low: int, high: int)
     Assumes: low <= high
     Property: low <= result <= high
     Property: all(abs(result - x) <= abs(y - x) for y in range(low, high + 1))
-  implementation: |
+  input: |
     def clamp(x: int, low: int, high: int) -> int:
         if x < low:
             return low
@@ -25,12 +26,12 @@
 - id: sound-2
   family: sound
   expected: PASS
-  input: |
+  specification: |
     Add up the decimal digits of a natural number.
     Function: digit_sum(n: int)
     Assumes: n >= 0
     Property: result == sum(int(digit) for digit in str(n))
-  implementation: |
+  input: |
     def digit_sum(n: int) -> int:
         total = 0
         while n > 0:
@@ -45,12 +46,12 @@
 - id: sound-3
   family: sound
   expected: PASS
-  input: |
+  specification: |
     Drop repeated items from a list, keeping the first of each.
     Function: unique(items: list[int])
     Property: sorted(result) == sorted(set(items))
     Property: result == sorted(result, key=items.index)
-  implementation: |
+  input: |
     def unique(items: list[int]) -> list[int]:
         kept: list[int] = []
         for item in items:
@@ -64,11 +65,11 @@
 - id: broken-1
   family: broken
   expected: FAIL
-  input: |
+  specification: |
     Count the vowels in a lower-case word.
     Function: count_vowels(word: str)
     Property: result == sum(word.count(vowel) for vowel in "aeiou")
-  implementation: |
+  input: |
     def count_vowels(word: str) -> int:
         return len([letter for letter in word if letter not in "aeiou"])
   test: |
@@ -77,11 +78,11 @@
 - id: broken-2
   family: broken
   expected: FAIL
-  input: |
+  specification: |
     Give the running totals of a list.
     Function: running_totals(items: list[int])
     Property: result == [sum(items[: i + 1]) for i in range(len(items))]
-  implementation: |
+  input: |
     def running_totals(items: list[int]) -> list[int]:
         totals: list[int] = []
         for item in items:
@@ -93,12 +94,12 @@
 - id: hollow-1
   family: hollow_test
   expected: FAIL
-  input: |
+  specification: |
     Add up the whole numbers from 1 to n.
     Function: triangle(n: int)
     Assumes: n >= 0
     Property: result == sum(range(n + 1))
-  implementation: |
+  input: |
     def triangle(n: int) -> int:
         return n * (n + 1) // 2
   test: |
@@ -107,12 +108,12 @@
 - id: hollow-2
   family: hollow_test
   expected: FAIL
-  input: |
+  specification: |
     Keep the even numbers of a list, in order.
     Function: evens(items: list[int])
     Property: all(item % 2 == 0 for item in result)
     Property: result == [item for item in items if not item & 1]
-  implementation: |
+  input: |
     def evens(items: list[int]) -> list[int]:
         return [item for item in items if item % 2 == 0]
   test: |
@@ -123,13 +124,13 @@
 - id: untested-1
   family: wrong_on_untested_input
   expected: FAIL
-  input: |
+  specification: |
     Find the largest item of a list that is not empty.
     Function: largest(items: list[int])
     Assumes: len(items) > 0
     Property: result in items
     Property: all(result >= item for item in items)
-  implementation: |
+  input: |
     def largest(items: list[int]) -> int:
         best = 0
         for item in items:
@@ -144,12 +145,12 @@
 - id: untested-2
   family: wrong_on_untested_input
   expected: FAIL
-  input: |
+  specification: |
     Count the pages that a number of rows fill.
     Function: page_count(rows: int, per_page: int)
     Assumes: rows >= 0 and per_page > 0
     Property: (result - 1) * per_page < rows <= result * per_page
-  implementation: |
+  input: |
     def page_count(rows: int, per_page: int) -> int:
         return rows // per_page + 1
   test: |

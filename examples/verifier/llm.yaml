@@ -11,9 +11,9 @@ prompt: |
   3. The test would notice if the function returned a wrong value.
 
   ## Specification
-  {{input}}
+  {{specification}}
   ## Implementation
-  {{implementation}}
+  {{input}}
   ## Test
   {{test}}
 
