@@ -52,6 +52,10 @@ func TestRealTools(t *testing.T) {
 		vitest = `{"scripts":{"test":"vitest"}}`
 		jest   = `{"scripts":{"test":"jest"}}`
 	)
+	configs := map[string]map[string]string{
+		"node types": {"tsconfig.json": "{}"},
+		"node lint":  {"eslint.config.js": "module.exports = [{rules: {'no-debugger': 'error'}}]\n"},
+	}
 	pass, fail, skip := protocol.Pass, protocol.Fail, protocol.Skipped
 	for _, c := range []struct {
 		gate, marker, manifest, file, text string
@@ -75,10 +79,16 @@ func TestRealTools(t *testing.T) {
 		{"node tests", "package.json", vitest, "x.test.js", "throw 1\n", fail},
 		{"node tests", "package.json", jest, "x.js", "", skip},
 		{"node tests", "package.json", jest, "x.test.js", "test('x', () => {})\n", pass},
+		{"node types", "package.json", "{}", "x.ts", "export const x: number = 1\n", pass},
+		{"node types", "package.json", "{}", "x.ts", "export const x: number = ''\n", fail},
+		{"node lint", "package.json", "{}", "x.js", "1\n", pass},
+		{"node lint", "package.json", "{}", "x.js", "debugger\n", fail},
 	} {
 		t.Run(c.gate, func(t *testing.T) {
 			t.Parallel()
-			gates := detect(t, os.Environ(), map[string]string{c.marker: c.manifest, c.file: c.text})
+			files := map[string]string{c.marker: c.manifest, c.file: c.text}
+			maps.Copy(files, configs[c.gate])
+			gates := detect(t, os.Environ(), files)
 			g := gates[slices.IndexFunc(gates, func(g Gate) bool { return g.Name == c.gate })]
 			if g.Missing != "" {
 				t.Skip(g.Missing)
