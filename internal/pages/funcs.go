@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/flipgate/flipgate/internal/ledger"
 	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/internal/report"
 )
@@ -56,12 +55,7 @@ func plural(n any, noun string) string {
 func name(s string) string { return plain.Line(s, 120) }
 
 // standing is a listed run's verdict or, until one is noted, its state.
-func standing(l report.Listing) string {
-	if l.Verdict == "" && l.State != ledger.Running {
-		return string(ledger.Interrupted) // its owner died, perhaps just after the last result
-	}
-	return cmp.Or(string(l.Verdict), string(l.State))
-}
+func standing(l report.Listing) string { return cmp.Or(string(l.Verdict), string(l.State)) }
 
 func when(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }
 

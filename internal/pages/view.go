@@ -22,6 +22,10 @@ const (
 	shownNotes    = 20
 )
 
+// MaxAddress bounds a link or a command, which is of no use once cut. A case's id
+// has no limit of its own.
+const MaxAddress = 2000
+
 // Link gives the address of a case, or "" if it has none.
 type Link func(caseID string) string
 
@@ -39,6 +43,7 @@ type view struct {
 // Report makes the page of a run. casePage is nil where cases have no pages.
 func Report(r *report.Report, flags string, casePage Link) (Page, error) {
 	v := &view{Report: r, CasePage: casePage, Next: r.Steps(flags), anchors: map[string]string{}}
+	v.Next = slices.DeleteFunc(v.Next, func(s report.Step) bool { return len(s.Line) > MaxAddress })
 	v.listFailures()
 	var err error
 	v.Trace, err = traceOf(r)

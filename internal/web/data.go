@@ -26,6 +26,11 @@ type runList struct {
 	Newer, Older string
 }
 
+// Judged are the runs that have a verdict.
+func (l runList) Judged() []report.Listing {
+	return slices.DeleteFunc(slices.Clone(l.Runs), func(run report.Listing) bool { return run.Verdict == "" })
+}
+
 // Previous is the nearest older run of the same suite as the one at i, if the list has it.
 func (l runList) Previous(i int) string {
 	for _, run := range l.Runs[i+1:] {

@@ -46,7 +46,12 @@ func sendPage(w http.ResponseWriter, status int, p pages.Page) error {
 }
 
 func casePage(runID string) pages.Link {
-	return func(id string) string { return "/runs/" + runID + "/case?" + url.Values{"id": {id}}.Encode() }
+	return func(id string) string {
+		if len(id) > pages.MaxAddress {
+			return ""
+		}
+		return "/runs/" + runID + "/case?" + url.Values{"id": {id}}.Encode()
+	}
 }
 
 func (s *server) runsPage(w http.ResponseWriter, r *http.Request) error {

@@ -69,8 +69,8 @@ function searchFailures(input) {
 function refreshEvery(seconds) {
   const pause = document.getElementById("pause");
   const stale = document.getElementById("stale");
-  const stops = (region) => [...region.querySelectorAll("a[href], button")];
-  const keyOf = (stop) => stop.getAttribute("href") ?? stop.form?.getAttribute("action");
+  const keyOf = (control) => control.getAttribute("href") ?? control.form?.getAttribute("action");
+  const alike = (region, control) => [...region.querySelectorAll("a[href], button")].filter((c) => keyOf(c) === keyOf(control));
 
   async function update() {
     const response = await fetch(location.origin + location.pathname + location.search);
@@ -80,11 +80,12 @@ function refreshEvery(seconds) {
     if (!after) return location.reload(); // the run has ended, and this is now its report
     document.title = fresh.title;
     if (before.isEqualNode(after)) return;
-    const focused = stops(before).find((stop) => stop === document.activeElement);
+    const focused = document.activeElement;
+    const place = alike(before, focused).indexOf(focused);
     const scrolled = [...before.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
     before.replaceWith(after);
     after.querySelectorAll(".scroll").forEach((box, i) => (box.scrollLeft = scrolled[i] ?? 0));
-    if (focused) stops(after).find((stop) => keyOf(stop) === keyOf(focused))?.focus({ preventScroll: true });
+    alike(after, focused)[place]?.focus({ preventScroll: true });
   }
 
   async function tick() {
