@@ -19,7 +19,8 @@ func TestAnAddressOffLoopbackNeedsAToken(t *testing.T) {
 	} {
 		for _, token := range []string{"", " \n"} {
 			_, err := New(Config{Addr: addr, Token: token})
-			if open != (err == nil) || !open && !(usage.Is(err) && strings.Contains(err.Error(), "FLIPGATE_HTTP_TOKEN")) {
+			refused := usage.Is(err) && strings.Contains(err.Error(), "FLIPGATE_HTTP_TOKEN")
+			if open && err != nil || !open && !refused {
 				t.Errorf("%s with the token %q: %v", addr, token, err)
 			}
 		}
