@@ -48,13 +48,6 @@ func (b *Bus) Publish(ctx context.Context, subject, traceparent string, value an
 
 func leaseOf(subject string) string { return subject[strings.LastIndex(subject, ".")+1:] }
 
-func (b *Bus) queueOf(subject string) Queue {
-	if strings.HasPrefix(subject, b.Names.Results("")) {
-		return Results
-	}
-	return Jobs
-}
-
 // Consume hands a subject's messages to handle, one at a time, until ctx ends.
 // name is the consumer's, and only this caller's.
 func (b *Bus) Consume(ctx context.Context, queue Queue, name, subject string, handle func(*Message)) {

@@ -119,8 +119,8 @@ func TestOversizedJobsAndResults(t *testing.T) {
 	empties(t, js)
 }
 
-func TestInterruptedRunLeavesNothing(t *testing.T) {
-	t.Parallel()
+// busyFleet is three workers in the middle of a run, with its calls held.
+func busyFleet(t *testing.T) (*lab, jetstream.JetStream, map[string]*fleettest.Process, *fleettest.Process) {
 	l, server := openLab(t)
 	js := fleettest.JetStream(t, server.Connect())
 	l.suite("s", 1000)
@@ -128,6 +128,12 @@ func TestInterruptedRunLeavesNothing(t *testing.T) {
 	l.holdAfter(100)
 	run := l.begin("run", "s.yaml")
 	l.holding(concurrency)
+	return l, js, workers, run
+}
+
+func TestInterruptedRunLeavesNothing(t *testing.T) {
+	t.Parallel()
+	l, js, workers, run := busyFleet(t)
 	// This one will have results after the run has gone.
 	workers["a"].Freeze()
 	run.Terminate()
@@ -144,13 +150,7 @@ func TestInterruptedRunLeavesNothing(t *testing.T) {
 
 func TestAbandonedRunExpiresWithNobodyLeft(t *testing.T) {
 	t.Parallel()
-	l, server := openLab(t)
-	js := fleettest.JetStream(t, server.Connect())
-	l.suite("s", 1000)
-	workers := l.trio("s")
-	l.holdAfter(100)
-	run := l.begin("run", "s.yaml")
-	l.holding(concurrency)
+	l, js, workers, run := busyFleet(t)
 	run.Kill()
 	workers["a"].Kill()
 	holds(t, js, "flipgate.default.job.")
