@@ -26,6 +26,7 @@ var strangers = []struct{ magic, problem string }{
 	{"\xfd7zXZ", "this file is compressed with xz; unpack it, or use gzip"},
 	{"BZh91AY", "this file is compressed with bzip2; unpack it, or use gzip"},
 	{"\x1f\x8b", "this file is gzipped twice; unpack it once"},
+	{"ARROW1", "this is an Arrow or Feather file; save it as Parquet"},
 	{"age-encryption.org/", "this file is sealed; give it a name that ends in .age"},
 	{"version https://git-lfs", `this is a Git LFS pointer, not the data; run "git lfs pull"`},
 	{"<!DOCTYPE html", "this is a web page, not the data; download the raw file"},

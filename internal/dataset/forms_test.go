@@ -76,6 +76,17 @@ func TestOrdinaryForms(t *testing.T) {
 	wantRows(t, "c.csv", "input\n\xcf\xf0\xe8\xe2\xe5\xf2\n", Options{Encoding: "windows-1251"}, "input=Привет")
 }
 
+func TestDataFrames(t *testing.T) {
+	for _, data := range []string{
+		`{"input":{"0":"a","7":"b"},"expected":{"0":1.10,"7":null}}`,
+		`{"input":["a","b"],"expected":[1.10,NaN]}`,
+		` {"0":{"input":"a","expected":1.10},"7":{"input":"b","expected":null}}` + "\n",
+		`{"columns":["input","expected"],"index":[0,7],"data":[["a",1.10],["b",null]]}`,
+	} {
+		wantRows(t, "c.json", data, usual, "input=a expected=1.10 | input=b")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	huge := strings.Repeat("x", limits.CaseBytes+1)
 	for _, c := range [][3]string{
@@ -97,7 +108,13 @@ func TestRefusals(t *testing.T) {
 		{"c.json", `[{"a":1},`, "cut short"},
 		{"c.json", `{"data":[{"a":1}]`, "cut short"},
 		{"c.json", `{"train":[{"input":1}],"test":[{"input":2}]}`, "several lists"},
-		{"c.json", `{"input":{"0":"a"},"expected":{"0":1}}`, "no list of cases"},
+		{"c.json", `{"a":{"0":"a"},"b":{"0":1}}`, "no list of cases"},
+		{"c.json", `{"input":{"0":"a","1":"b"},"expected":{"1":2,"0":1}}`, "the same rows"},
+		{"c.json", `{"input":["a","b"],"expected":[1]}`, "the same rows"},
+		{"c.json", `{"0":{"input":"a"},"0":{"input":"b"}}`, "appears twice"},
+		{"c.json", `{"0":{"input":"a"},"1":[]}`, `c.json:2: "1" does not hold a case`},
+		{"c.json", `{"columns":["input","expected"],"data":[["a",1],["b"]]}`, "c.json:2: this row has 1 values"},
+		{"c.feather", "ARROW1\x00\x00", "save it as Parquet"},
 		{"c.yaml", "- input: a\n-\n", "c.yaml:2: a case needs keys"},
 	} {
 		wantRefusal(t, c[0], c[1], usual, c[2])

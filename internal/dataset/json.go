@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -43,17 +44,19 @@ func (j *jsonScanner) row(emit emitter) error {
 	return emit(objectRow(place, object))
 }
 
-// readJSON also reads an object that wraps the list of cases.
+// readJSON also reads an object that wraps the list of cases, or is a data frame.
 func readJSON(s *source, emit emitter) error {
 	members, alone := surveyJSON(s)
 	if !alone {
 		return readJSONLines(s, emit)
 	}
 	list, err := s.wrapped(members)
-	if err != nil {
+	switch {
+	case errors.Is(err, errNoList):
+		return readFrame(s, emit)
+	case err != nil:
 		return err
-	}
-	if list < 0 {
+	case list < 0:
 		return readJSONLines(s, emit)
 	}
 	j, i := newJSONScanner(s), -1
@@ -94,11 +97,10 @@ func surveyJSON(s *source) (members []member, alone bool) {
 	const surveyed = 64 << 10
 	j := newJSONScanner(s)
 	err := j.members(func(key string) error {
-		if len(members) == maxColumns {
-			return errStopped
-		}
 		err := j.scan(surveyed, false)
-		members = append(members, describe(key, string(j.held)))
+		if len(members) < maxColumns {
+			members = append(members, describe(key, string(j.held)))
+		}
 		return err
 	})
 	if err != nil {

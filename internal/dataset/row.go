@@ -17,6 +17,9 @@ type Row struct {
 // Columns gives the names in the file's order, trimmed. Do not change the slice.
 func (r Row) Columns() []string { return r.names }
 
+// At gives the value of the column at an index of Columns.
+func (r Row) At(i int) Value { return r.values[i] }
+
 // Get finds a column, or a dotted path such as choices.0.text (or
 // choices[0].text). An exact name comes first, even one with dots, and then one
 // that differs in letter case or spaces. A null is absent.

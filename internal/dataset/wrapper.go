@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -45,5 +46,9 @@ func (s *source) wrapped(members []member) (int, error) {
 	case slices.ContainsFunc(members, func(m member) bool { return m.scalar || m.records }):
 		return -1, nil
 	}
-	return 0, s.errorf(0, `the file holds no list of cases; write a list with one object for each case (from pandas, orient="records")`)
+	return 0, s.noList()
 }
+
+var errNoList = errors.New(`the file holds no list of cases; write a list with one object for each case (from pandas, orient="records")`)
+
+func (s *source) noList() error { return s.errorf(0, "%w", errNoList) }
