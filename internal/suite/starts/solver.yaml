@@ -31,7 +31,7 @@ target:
 repeats: 10 # run each case this often, to find flips
 concurrency: 4 # calls in flight
 # rate: 60/m
-budget: {calls: 200} # the run stops here, and can be resumed
+budget: {calls: 1000} # the run stops here, and can be resumed
 
 # A limit is a count, a percentage or off.
 gate:
