@@ -25,7 +25,7 @@ type layout struct {
 	fields   mapping
 	prompt   prompt
 	origin   bool     // whether there is an origin column
-	others   []string // the columns that are no field
+	others   []int    // the columns that are no field, by index
 	nearMust []string // those of them whose name is nearly must
 }
 
@@ -56,12 +56,12 @@ func (b *binder) layout(columns []string) (*layout, error) {
 	if !l.fields[fieldInput].bound() {
 		return nil, missingField(fieldInput, columns)
 	}
-	for _, column := range columns {
+	for i, column := range columns {
 		switch {
 		case column == originColumn:
 			l.origin = true
 		case !slices.ContainsFunc(l.fields[:], func(b binding) bool { return b.is(column) }):
-			l.others = append(l.others, column)
+			l.others = append(l.others, i)
 		}
 	}
 	if err := b.checkNearMisses(l); err != nil {
@@ -128,7 +128,8 @@ func (b *binder) checkNearMisses(l *layout) error {
 		if l.fields[f].bound() || l.fields[f].off || b.Unlabelled && f.secret() {
 			continue
 		}
-		for _, column := range l.others {
+		for _, i := range l.others {
+			column := l.columns[i]
 			switch name := snake(column); {
 			case !nearMiss(name, f) || l.fields.touches(column) || b.prompt.touches(column) || b.replays(column):
 			case f == fieldExpected || f == fieldMust && demands(name):

@@ -17,10 +17,16 @@ var lookalikes = []struct {
 	{regexp.MustCompile(`^\(\p{Sc}?[\d.,]*\d\)$`), "an expected value in brackets, like (0.5), is compared as text; for a number write 0.5 or -0.5"},
 	{regexp.MustCompile(`^-?\d[\d.]*,(?:\d{1,2}|\d{4,})$`), "an expected value with a decimal comma, like 1,5, is compared as text; for a number write 1.5"},
 	{regexp.MustCompile(`^-?\d[\d.,]* \pL+$`), "an expected value with a word, like 12 pens, is compared as text; for a number write 12, and put pens in the unit field"},
+	{regexp.MustCompile(`^(?:NA|#N/A|NaN|nan|<NA>|NULL|\\N)$`), "an expected value like NA or NULL is compared as text; for a case with no true answer leave it empty and set must: refuse"},
 	{regexp.MustCompile(`^\[ *'.*' *\]$`), `an expected value like ['a', 'b'] is compared as one text; for a list of accepted values write ["a", "b"]`},
 }
 
-var summaryRow = regexp.MustCompile(`(?i)^\s*(?:(?:grand |sub)?totals?|sum|average):?\s*$`)
+var (
+	summaryRow = regexp.MustCompile(`(?i)^\s*(?:(?:grand |sub)?totals?|sum|average):?\s*$`)
+
+	// pythonChat is how a data frame writes a list of messages into a cell.
+	pythonChat = regexp.MustCompile(`^\[\{'(?:role|content)': `)
+)
 
 // noteDoubts tells the user of a case that is valid but may be a slip. The notes
 // quote nothing of it, since it may be sealed.
@@ -29,6 +35,9 @@ func (r *rowReader) noteDoubts(c *record.Case) {
 	if len(c.Input.Text) <= longest && summaryRow.MatchString(c.Input.Text) || len(c.ID) <= longest && summaryRow.MatchString(c.ID) {
 		r.note("a row that looks like a table's total is run as a case; remove it if it is not one")
 	}
+	if pythonChat.MatchString(c.Input.Text) {
+		r.note(`an input like [{'role': ...}] is sent as one text; for a chat write it as JSON, with double quotes`)
+	}
 	if r.Read.Match != "" {
 		return
 	}
@@ -36,5 +45,16 @@ func (r *rowReader) noteDoubts(c *record.Case) {
 		if slices.ContainsFunc(c.Expected, l.shape.MatchString) {
 			r.note(l.note + ", or set read: {match: text} if text is meant")
 		}
+	}
+}
+
+// noteEmptyInputs is for the end of a file. In a table, an empty input is more
+// often a row of units or remarks than a case.
+func (r *rowReader) noteEmptyInputs() {
+	switch {
+	case !r.anyInput:
+		r.note("every input is empty; if that is not meant, name the right column with fields.input")
+	case r.emptyCell:
+		r.note("a row with an empty input is run as a case; remove it if it is not one")
 	}
 }

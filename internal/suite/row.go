@@ -20,6 +20,9 @@ type rowReader struct {
 	layouts  []*layout
 	found    [fieldCount]bool // fields whose columns some row has had
 	mirrored bool             // whether the user was told that the replies are the labels
+
+	anyInput  bool // whether some case has had an input that is not empty
+	emptyCell bool // whether some row of a table has had an empty one
 }
 
 // value is what a row has for a field: a cell, or a filled template.
@@ -72,6 +75,9 @@ func (r *rowReader) read(row dataset.Row, c *record.Case) error {
 	}
 	r.readOthers(row, c)
 	r.noteDoubts(c)
+	empty := c.Input.Text == "" && c.Input.Messages == nil
+	r.anyInput = r.anyInput || !empty
+	r.emptyCell = r.emptyCell || empty && values[fieldInput].cell.Flat()
 	return nil
 }
 
@@ -198,8 +204,7 @@ func (r *rowReader) readOthers(row dataset.Row, c *record.Case) {
 		return
 	}
 	c.Columns = make(map[string]json.RawMessage, len(r.current.others))
-	for _, name := range r.current.others {
-		cell, _ := row.Get(name)
-		c.Columns[name] = cell.JSON()
+	for _, i := range r.current.others {
+		c.Columns[r.current.columns[i]] = row.At(i).JSON()
 	}
 }

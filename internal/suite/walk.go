@@ -89,7 +89,7 @@ func (w *walker) source(src source, later bool) error {
 			transforms = builtinVariants
 		}
 	}
-	e, before, anyInput := new(entry), w.originals, false
+	e, before := new(entry), w.originals
 	for row, err := range rows {
 		if err != nil && src.sealed() {
 			return placed(src.name, true, err)
@@ -103,7 +103,6 @@ func (w *walker) source(src source, later bool) error {
 		if err := r.read(row, &e.Case); err != nil {
 			return placed(e.where, e.sealed, err)
 		}
-		anyInput = anyInput || e.Input.Text != "" || e.Input.Messages != nil
 		if err := w.original(e, r.current.prompt, rowColumns(row), transforms); err != nil {
 			return err
 		}
@@ -111,9 +110,7 @@ func (w *walker) source(src source, later bool) error {
 	if w.originals == before {
 		return usage.Errorf("%s: the file has no cases; add some, or take it out of the suite", src.name)
 	}
-	if !anyInput {
-		r.note("every input is empty; if that is not meant, name the right column with fields.input")
-	}
+	r.noteEmptyInputs()
 	if err := r.checkAllFound(); err != nil {
 		return placed(src.name, src.sealed(), err)
 	}
