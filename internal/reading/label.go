@@ -31,6 +31,8 @@ func (r *Reader) Label(expected string) (string, error) {
 	case r.match == matchNumber:
 		return "", fmt.Errorf("expected value %q is not a number of up to %d digits; write it bare, with any unit in the unit field, or remove read.match",
 			head(bare, 40), limits.Digits)
+	case r.match == "" && pastLimits(bare):
+		return "", fmt.Errorf("expected value %q: %w; shorten it, or set read: {match: text}", head(bare, 40), errDigits)
 	case r.match == matchChoice && leadingOption(bare) == "":
 		return "", fmt.Errorf("expected value %q is not an option letter; write one such as B, or remove read.match", head(bare, 40))
 	}

@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -61,6 +62,16 @@ func bareNumber(s string, zeros bool) (bare, bool) {
 		value = negative(value)
 	}
 	return bare{value, m[2], m[5] != ""}, err == nil
+}
+
+// pastLimits reports whether s would be a bare number but for its size.
+func pastLimits(s string) bool {
+	m := bareSyntax.FindStringSubmatch(strings.ToLower(s))
+	if m == nil {
+		return false
+	}
+	_, err := parseNumeral(m[4])
+	return errors.Is(err, errDigits)
 }
 
 // isInteger reports whether s is an integer in its canonical spelling.

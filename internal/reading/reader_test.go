@@ -41,7 +41,8 @@ func TestBadSettingsNameTheirKey(t *testing.T) {
 func TestLabels(t *testing.T) {
 	// An empty label stands for an error.
 	for r, labels := range map[*Reader]map[string]string{
-		newReader(t, protocol.Solver, Config{}):                {" 1,340.0 ": "1,340.0", "9 * 2\n#### 18": "18", "So.\nA: 18": "18", `so $\boxed{1/2}$.`: "1/2", "Q: a": "Q: a", " ": ""},
+		newReader(t, protocol.Solver, Config{}):                {" 1,340.0 ": "1,340.0", "9 * 2\n#### 18": "18", "So.\nA: 18": "18", `so $\boxed{1/2}$.`: "1/2", "Q: a": "Q: a", " ": "", "1e1001": "", strings.Repeat("1", 1001): ""},
+		newReader(t, protocol.Solver, Config{Match: "text"}):   {"1e1001": "1e1001"},
 		newReader(t, protocol.Solver, Config{Match: "number"}): {"007": "007", "Paris": "", "1e9999": ""},
 		newReader(t, protocol.Solver, Config{Match: "choice"}): {"(B)": "(B)", "Paris": "", "2": ""},
 		newReader(t, protocol.Verifier, Config{}):              {"True": "PASS", "no": "FAIL", "0": "FAIL", "maybe": "", "": ""},
