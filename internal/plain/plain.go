@@ -11,8 +11,8 @@ import (
 	"charm.land/lipgloss/v2"
 )
 
-// Ellipsis ends text that was cut.
-const Ellipsis = "…"
+// ellipsis ends text that was cut.
+const ellipsis = "…"
 
 // Text spells out what could act on a terminal or hide in it (controls, escape
 // codes, direction overrides, invalid UTF-8) as Go would: \x1b, \u202e. Line
@@ -60,9 +60,9 @@ func Line(s string, width int) string {
 		return s
 	}
 	if width == 1 {
-		return Ellipsis
+		return ellipsis
 	}
-	return lipgloss.NewStyle().MaxWidth(width-1).Render(s) + Ellipsis
+	return lipgloss.NewStyle().MaxWidth(width-1).Render(s) + ellipsis
 }
 
 // Cut keeps at most the first size bytes of s, as whole characters, and marks a cut.
@@ -70,7 +70,7 @@ func Cut(s string, size int) string {
 	if len(s) <= size {
 		return s
 	}
-	return s[:runeStart(s, size)] + Ellipsis
+	return s[:runeStart(s, size)] + ellipsis
 }
 
 // Ends keeps about size bytes of s, from its start and its end, and says how much
