@@ -16,14 +16,9 @@ const heldBytes = 1 << 30
 // panics of its libraries mean a damaged file.
 func readPacked(s *source, format string, read func(*source, emitter) error, emit emitter) (err error) {
 	if s.gzipped {
-		data, err := io.ReadAll(io.LimitReader(s.bytes(), heldBytes+1))
-		if err != nil {
+		if err := s.hold(format); err != nil {
 			return err
 		}
-		if len(data) > heldBytes {
-			return s.errorf(0, "a gzipped %s file is unpacked in memory, and this one is too large; gunzip it", format)
-		}
-		s.data, s.gzipped = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), false
 	}
 	emitting := false // a panic of the caller's is not the file's fault
 	defer func() {
@@ -43,4 +38,22 @@ func readPacked(s *source, format string, read func(*source, emitter) error, emi
 		emitting = false
 		return err
 	})
+}
+
+// hold unpacks a gzipped file into memory. It measures it first, so that one
+// past the limit takes no memory and any other takes only its size.
+func (s *source) hold(format string) error {
+	size, err := io.Copy(io.Discard, io.LimitReader(s.bytes(), heldBytes+1))
+	if err != nil {
+		return err
+	}
+	if size > heldBytes {
+		return s.errorf(0, "a gzipped %s file is unpacked in memory, and this one is past the limit of %d GiB; gunzip it", format, heldBytes>>30)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(s.bytes(), data); err != nil {
+		return err
+	}
+	s.data, s.gzipped = io.NewSectionReader(bytes.NewReader(data), 0, size), false
+	return nil
 }
