@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -34,27 +33,7 @@ func (p *page) add(c *record.Case) {
 func (p *page) full() bool { return len(p.labels) >= pageCases || p.bytes >= pageBytes }
 
 func (l *Ledger) storePage(seq int64, p *page) error {
-	labels, err := json.Marshal(p.labels)
-	if err != nil {
-		return err
-	}
-	texts, err := json.Marshal(p.texts)
-	if err != nil {
-		return err
-	}
-	return l.exec(`INSERT INTO pages VALUES (?, ?, ?, ?)`, seq, p.first, record.Compress(labels), record.Compress(texts))
-}
-
-// unpackJSON returns the size of the JSON.
-func unpackJSON(blob []byte, into any) (int, error) {
-	data, err := record.Decompress(blob)
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("damaged cases in the ledger: %w", err)
-	}
-	return len(data), nil
+	return l.exec(`INSERT INTO pages VALUES (?, ?, ?, ?)`, seq, p.first, record.PackLabels(p.labels), record.PackTexts(p.texts))
 }
 
 // Labels gives every case's label, in plan order.
@@ -62,11 +41,11 @@ func (r *Run) Labels() iter.Seq2[*record.Label, error] {
 	return func(yield func(*record.Label, error) bool) {
 		err := r.ledger.each(func(rows *sql.Rows) (bool, error) {
 			var blob []byte
-			var labels []record.Label
 			if err := rows.Scan(&blob); err != nil {
 				return false, err
 			}
-			if _, err := unpackJSON(blob, &labels); err != nil {
+			labels, err := record.UnpackLabels(blob)
+			if err != nil {
 				return false, err
 			}
 			for i := range labels {
@@ -129,17 +108,19 @@ func (r *Run) readPage(index int) (*page, error) {
 	if err != nil {
 		return nil, fmt.Errorf("case %d of run %s: %w", index+1, r.ID, err)
 	}
-	labelBytes, err := unpackJSON(labels, &p.labels)
-	if err != nil {
-		return nil, err
+	if p.labels, err = record.UnpackLabels(labels); err == nil {
+		p.texts, err = record.UnpackTexts(texts)
 	}
-	textBytes, err := unpackJSON(texts, &p.texts)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("run %s: %w", r.ID, err)
 	}
 	if index-p.first >= len(p.labels) || len(p.labels) != len(p.texts) {
 		return nil, fmt.Errorf("run %s has no case %d", r.ID, index+1)
 	}
-	p.bytes = 2 * (labelBytes + textBytes) // decoded, they take about twice their JSON
+	for i := range p.labels {
+		const structs = 256
+		c := record.Case{Label: p.labels[i], Text: p.texts[i]}
+		p.bytes += structs + 2*c.Size() // a prompt has its input beside it
+	}
 	return &p, nil
 }

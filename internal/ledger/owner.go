@@ -82,7 +82,6 @@ func (o *Owner) Refresh() error {
 	if err != nil {
 		return err
 	}
-	run.pages = o.pages
 	o.Run = run
 	return nil
 }

@@ -29,7 +29,7 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_by_sweep ON runs (sweep, seq);
 
-CREATE TABLE pages ( -- of cases, in plan order; both blobs are compressed JSON arrays
+CREATE TABLE pages ( -- of cases, in plan order; as record.PackLabels and PackTexts give them
 	run    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
 	first  INTEGER NOT NULL,
 	labels BLOB NOT NULL,

@@ -36,7 +36,12 @@ func (r *Run) cachedTally() *tally.Run {
 }
 
 // CacheTally stores the tally, so that later reports need not unpack every shard.
+// Where many cases ran once each, it would be as large as the shards, and is not stored.
 func (o *Owner) CacheTally() error {
+	const manyCases = 100_000
+	if o.Plan.Cases > manyCases && o.Plan.Executions() == int64(o.Plan.Cases) {
+		return nil
+	}
 	t, err := o.Tally()
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -111,11 +110,10 @@ func (w *writer) score(s *scored) {
 	for _, text := range [...]string{string(s.Outcome), s.Reading, string(s.ErrorKind), s.Error, s.BadTrace, s.Model} {
 		w.text(text)
 	}
-	var declined int64
-	if s.Declined {
-		declined = 1
-	}
-	for _, n := range [...]int64{int64(s.reply), int64(s.ReplyHash), declined, s.TokensIn, s.TokensOut, int64(math.Float64bits(s.USD))} {
+	w.int(int64(s.reply))
+	w.int(int64(s.ReplyHash))
+	w.bool(s.Declined)
+	for _, n := range [...]int64{s.TokensIn, s.TokensOut, int64(math.Float64bits(s.USD))} {
 		w.int(n)
 	}
 }
@@ -129,65 +127,9 @@ func (r *reader) score(s *scored) {
 	}
 	s.Reading, s.ErrorKind, s.Error = r.text(), protocol.ErrorKind(r.text()), r.text()
 	s.BadTrace, s.Model = r.text(), r.text()
-	s.reply, s.ReplyHash, s.Declined = uint32(r.below(math.MaxInt32)), uint64(r.int()), r.int() == 1
+	s.reply, s.ReplyHash, s.Declined = uint32(r.below(math.MaxInt32)), uint64(r.int()), r.bool()
 	s.TokensIn, s.TokensOut, s.USD = r.int(), r.int(), math.Float64frombits(uint64(r.int()))
 	if s.Outcome == "" || (s.Reading == "") != (s.Outcome == protocol.Error) || math.IsNaN(s.USD) || math.IsInf(s.USD, 0) {
 		r.bad = true
 	}
 }
-
-type writer []byte
-
-func (w *writer) int(n int64) { *w = binary.AppendVarint(*w, n) }
-
-func (w *writer) text(s string) {
-	w.int(int64(len(s)))
-	*w = append(*w, s...)
-}
-
-// reader gives zeros once the data has proved bad, so callers check only at the end.
-type reader struct {
-	data []byte
-	bad  bool
-}
-
-func (r *reader) finished() bool { return !r.bad && len(r.data) == 0 }
-
-func (r *reader) int() int64 {
-	n, size := binary.Varint(r.data)
-	if size <= 0 {
-		r.bad = true
-		return 0
-	}
-	r.data = r.data[size:]
-	return n
-}
-
-func (r *reader) below(limit int) int64 {
-	n := r.int()
-	if n < 0 || n >= int64(limit) {
-		r.bad = true
-		return 0
-	}
-	return n
-}
-
-// count reads the length of a list whose items take at least itemBytes each, so
-// that a false length cannot ask for much memory.
-func (r *reader) count(itemBytes int) int {
-	n := r.int()
-	if n < 0 || n > int64(len(r.data)/itemBytes) {
-		r.bad = true
-		return 0
-	}
-	return int(n)
-}
-
-func (r *reader) bytes() []byte {
-	n := r.count(1)
-	b := r.data[:n]
-	r.data = r.data[n:]
-	return b
-}
-
-func (r *reader) text() string { return string(r.bytes()) }
