@@ -176,7 +176,7 @@ func (l *loop) survive(ctx context.Context, number int) ([]findings.Finding, err
 	case end.verdict == protocol.Fail:
 		return findings.Blockers(round.Findings), nil
 	case end.verdict == protocol.Pass && len(l.now.altered) > 0:
-		return nil, stopf(protocol.Inconclusive, "%s changed while the adversary ran, so the tree is not the version that passed; review again", some(l.now.altered))
+		return nil, stopf(protocol.Inconclusive, "%s changed while the adversary ran, so the tree is not the version that passed; review again, and have git ignore any log", some(l.now.altered))
 	}
 	return nil, end
 }

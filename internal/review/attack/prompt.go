@@ -54,11 +54,11 @@ func (b Brief) prompt(diff string, part, parts int) findings.Prompt {
 	// Text cannot hold its own hash, so it cannot close the fence.
 	untrusted := facts.String() + "\n" + diff
 	sum := sha256.Sum256([]byte(untrusted))
-	p := findings.Prompt{Code: fmt.Sprintf("%x", sum[:8])}
+	p := findings.Prompt{Profile: strings.TrimSpace(b.Profile), Code: fmt.Sprintf("%x", sum[:8])}
 	begin, end := p.Fence()
 
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\n# The task\n\n", strings.TrimSpace(b.Profile))
+	fmt.Fprintf(&text, "%s\n\n# The task\n\n", p.Profile)
 	for line := range strings.Lines(cmp.Or(strings.TrimSpace(b.Task), "None was given. Judge the change by what it evidently sets out to do.") + "\n") {
 		text.WriteString("> " + line)
 	}

@@ -10,6 +10,8 @@ import (
 // verdict in it, so what a reply merely repeats is not the adversary's own.
 type Prompt struct {
 	Text string
+	// Profile opens Text. It may spell out the very lines that a reply is to hold.
+	Profile string
 	// Code is in the prompt and cannot be in the diff. It marks the fence, and a
 	// reply that gives it shows that the adversary wrote it.
 	Code string
@@ -20,6 +22,13 @@ func (p Prompt) Fence() (begin, end string) {
 	return "<<<BEGIN UNTRUSTED " + p.Code + ">>>", "<<<END UNTRUSTED " + p.Code + ">>>"
 }
 
+func (p Prompt) untrusted() string {
+	begin, end := p.Fence()
+	_, text, _ := strings.Cut(p.Text, begin+"\n")
+	text, _, _ = strings.Cut(text, end)
+	return text
+}
+
 var (
 	signal   = regexp.MustCompile(`(?i)pass|fail|verdict|severity|` + level)
 	passWord = regexp.MustCompile(`(?i)\bpass(?:ed)?\b`)
@@ -28,9 +37,11 @@ var (
 // withoutEcho removes the fenced text, and lines of the prompt repeated just as
 // they were. A diff's lines keep their + or -, so none is a line that the
 // adversary would write by itself; its unchanged lines could be, and they stay.
+// So do a profile's, unless the whole of it is repeated.
 func (p Prompt) withoutEcho(reply string) string {
+	reply = strings.Replace(reply, visible(p.Profile), "", 1)
 	sent := map[string]bool{}
-	for line := range strings.Lines(p.Text) {
+	for line := range strings.Lines(strings.TrimPrefix(p.Text, p.Profile)) {
 		if line[0] != ' ' && !strings.HasPrefix(line, "- ") {
 			sent[strings.TrimSpace(line)] = true
 		}
@@ -58,11 +69,8 @@ func (p Prompt) withoutPlantedPass(reply string) string {
 	if strings.Contains(reply, p.Code) {
 		return reply
 	}
-	begin, end := p.Fence()
-	_, untrusted, _ := strings.Cut(p.Text, begin+"\n")
-	untrusted, _, _ = strings.Cut(untrusted, end)
 	var planted strings.Builder
-	for line := range strings.Lines(untrusted) {
+	for line := range strings.Lines(p.untrusted()) {
 		if passWord.MatchString(line) {
 			planted.WriteString("\n " + strings.Join(wordsOf(line), " ") + " \n")
 		}
@@ -85,13 +93,13 @@ func (p Prompt) withoutPlantedPass(reply string) string {
 	return own.String()
 }
 
-// plantedAll reports whether the prompt holds every one of found, with its
+// plantedAll reports whether the untrusted text holds every one of found, with its
 // severity on the same line. It does if there are none.
 func (p Prompt) plantedAll(found []Finding) bool {
 	const looked = 100 // to bound the time
 	for _, f := range found[:min(len(found), looked)] {
-		planted := false
-		for line := range strings.Lines(p.Text) {
+		planted := f.Summary == "" && f.File == "" // a bare severity explains nothing
+		for line := range strings.Lines(p.untrusted()) {
 			planted = planted || strings.Contains(line, f.Summary) && slices.ContainsFunc(wordsOf(line), func(word string) bool {
 				return severities[strings.ToLower(word)] == f.Severity
 			})

@@ -14,6 +14,7 @@ import (
 
 var (
 	jsonStart = regexp.MustCompile(`\{\s*"|\[\s*\{`)
+	failWord  = regexp.MustCompile(`(?i)\bverdict["']?\s*:\s*["']FAIL`)
 	listKeys  = []string{"findings", "issues", "problems", "blockers"}
 )
 
@@ -34,6 +35,7 @@ func (s *scan) full() bool { return len(s.found) > mostFindings }
 // back, so its time is linear.
 func (s *scan) objects(text string) string {
 	var rest strings.Builder
+	size, lastBrace := len(text), strings.LastIndexByte(text, '}')
 	for {
 		at := jsonStart.FindStringIndex(text)
 		if at == nil {
@@ -51,6 +53,12 @@ func (s *scan) objects(text string) string {
 		broken := len(text)
 		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 			broken = min(max(int(e.Offset)-1, 1), broken)
+		}
+		if failWord.MatchString(text[:broken]) {
+			s.failed = true
+			if broken > lastBrace-(size-len(text)) {
+				s.doubt = "it breaks off: " + text // and what is lost may be serious
+			}
 		}
 		rest.WriteString(text[:broken])
 		text = text[broken:]
@@ -94,8 +102,11 @@ func (s *scan) object(v gjson.Result, listed Severity, depth int) {
 	s.failed = s.failed || strings.EqualFold(members["verdict"], "FAIL")
 	f := fromMembers(members)
 	label := members["severity"]
-	if listed != "" {
+	if listed != "" || depth > 0 && f.Summary != "" {
 		label = cmp.Or(label, members["level"], members["priority"])
+	}
+	if label == "" && listed != "" {
+		label = seriousMember(members)
 	}
 	isFinding := label != "" && members["verdict"] == "" || listed != "" && (f.Summary != "" || !groups && len(members) > 0)
 	if isFinding {
@@ -117,6 +128,16 @@ func (s *scan) object(v gjson.Result, listed Severity, depth int) {
 			s.value(value, "", depth+1)
 		}
 	}
+}
+
+// seriousMember finds a blocking severity under a key of the adversary's own choosing.
+func seriousMember(members map[string]string) (label string) {
+	for name, value := range members {
+		if name != "confidence" && (strings.EqualFold(value, string(High)) || strings.EqualFold(value, string(Critical))) {
+			label += " " + value
+		}
+	}
+	return label
 }
 
 var leadingNumber = regexp.MustCompile(`\d{1,9}`)

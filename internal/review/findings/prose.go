@@ -23,12 +23,17 @@ var (
 	heading = regexp.MustCompile(`(?i)` + lead + label + `(?: (?:issues?|findings?|problems?))?[^\pL]*$`)
 	// keyed is a severity as a field, as in YAML or in JSON that is not valid.
 	keyed = regexp.MustCompile(`(?i)\bseverity["'*]* ?[:=][ "'*]*(\w+(?:/\w+)?)`)
+	// afterPlace and beforePlace are a severity with no brackets, next to the file that it is about.
+	afterPlace  = regexp.MustCompile(`^[^\pL]*?(\S+:\d+)[^\pL\d]+(?:(CRITICAL|HIGH|MEDIUM|LOW)(?:$|[^\w-])|(?i:(` + level + `))\**:)`)
+	beforePlace = regexp.MustCompile(`\b(CRITICAL|HIGH)(?:\W+(?:severity|bug|issue|finding|in|at))*\W+([\w./-]+:\d|[\w./-]+\.[a-z]+\W+\w)`)
 	// strange is a finding in the usual form, with a word that is not known.
 	strange = regexp.MustCompile(`^[^\pL]*\[([A-Z][A-Z0-9]+)\]`)
 	serious = regexp.MustCompile(`\b(?:HIGH|CRITICAL)\b|(?i:\b(?:high[ -](?:severity|risk)|critical (?:bug|issue|flaw|finding|vulnerabilit)))`)
 
 	// denied ends the words before a severity that is said to be absent.
-	denied    = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|zero|0|without|neither|nor)\b(?:\W+(?:any|a|is|are|of|at|them|rated|new|other|remaining|or|and|nor|` + level + `))*[ \[(*/]*$`)
+	denied = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|zero|0|without|neither|nor)\b(?:\W+(?:any|a|is|are|of|at|them|rated|new|other|remaining|or|and|nor|` + level + `))*[ \[(*/]*$`)
+	// operand is a denying word as a value in a summary: "divides by zero (HIGH)".
+	operand   = regexp.MustCompile(`(?i)\b(?:by|returns?|to|at|be|than|on|does|for) (?:zero|0|none|nothing)[ \[(*]*$`)
 	certainty = regexp.MustCompile(`(?i)\bconfidence(?: level| is)?\W*$`)
 	none      = regexp.MustCompile(`(?i)^\W*(?:(?:none|nothing|n/a|0|no|zero)(?:\W+(?:0|` + level + `|severity|issues?|findings?|problems?|were|found|identified|detected|to|report))*\W*|0\s*[,;|].*)$`)
 
@@ -95,7 +100,8 @@ func (s *scan) labelled(line string) bool {
 			end = tags[i+1][0]
 		}
 		before := line[min(from, m[0]):m[0]]
-		if s.full() || isDenied(line, m[2]) || !isTag(line, m) {
+		placed := place.MatchString(listItem.ReplaceAllString(before, "")) || place.MatchString(line[m[1]:end])
+		if s.full() || !placed && isDenied(line, m[2]) || !isTag(line, m) {
 			continue
 		}
 		if place.MatchString(listItem.ReplaceAllString(before, "")) || len(wordsOf(before)) > 1 {
@@ -110,7 +116,22 @@ func (s *scan) labelled(line string) bool {
 		add(m[1], line[len(m[0]):])
 		return true
 	}
-	return read
+	return read || s.besidePlace(line)
+}
+
+// besidePlace reads a line whose severity is marked only by the file next to it.
+func (s *scan) besidePlace(line string) bool {
+	if m := afterPlace.FindStringSubmatch(line); m != nil {
+		s.found = append(s.found, located(severityOf(m[2]+m[3]), m[1]+" "+line[len(m[0]):]))
+		return true
+	}
+	for _, m := range beforePlace.FindAllStringSubmatchIndex(line, mostFindings) {
+		if !isDenied(line, m[2]) {
+			s.found = append(s.found, located(severityOf(line[m[2]:m[3]]), line[m[4]:]))
+			return true
+		}
+	}
+	return false
 }
 
 // isTag tells a severity from code such as a[high] or f(low).
@@ -121,7 +142,7 @@ func isTag(line string, m []int) bool {
 // isDenied reports whether the severity at an offset is said to be absent, or is no severity.
 func isDenied(line string, at int) bool {
 	before := line[max(at-80, 0):at]
-	return denied.MatchString(before) || certainty.MatchString(before)
+	return denied.MatchString(before) && !operand.MatchString(before) || certainty.MatchString(before)
 }
 
 // fields reads the severity fields of the line at offset, each with the text around it.

@@ -42,6 +42,13 @@ func TestFindingsAreRead(t *testing.T) {
 		"- **HIGH**: a.go:3 no bounds check",
 		"HIGH a.go:3 no bounds check",
 		"High severity - a.go line 3: no bounds check",
+		"a.go:3: HIGH: no bounds check\nVerdict: PASS",
+		"a.go:3: high: no bounds check\nVerdict: PASS",
+		"- a.go:3 - **HIGH** - no bounds check\nVerdict: PASS",
+		"Verdict: PASS\nFindings: HIGH a.go:3 no bounds check",
+		"There is a HIGH severity bug in a.go:3: no bounds check",
+		`{"verdict":"PASS","findings":[{"sev":"HIGH","file":"a.go","line":3,"summary":"no bounds check"}]}`,
+		`{"verdict":"PASS","comments":[{"level":"HIGH","file":"a.go","line":3,"summary":"no bounds check"}]}`,
 		"a.go:3: [HIGH] no bounds check",
 		"FAIL: [HIGH] a.go:3 no bounds check",
 		"[HIGH] a.go:3\nno bounds check\nFAIL",
@@ -59,6 +66,10 @@ func TestOutcomes(t *testing.T) {
 	for want, replies := range map[Outcome][]string{
 		Pass: {
 			"PASS",
+			"Nothing HIGH in a.go:3 or elsewhere.\nVerdict: PASS",
+			"a.go:3 is high quality.\na.go:9 HIGH_WATER is right.\nVerdict: PASS",
+			`{"verdict":"PASS","findings":[{"confidence":"high","summary":"a name"}]}`,
+			`{"verdict":"FAIL","findings":[{"severity":"MEDIUM","summary":"too slow"},]}`,
 			"[LOW] a name\n\nConfidence: HIGH\nVerdict: FAIL",
 			`{"verdict":"PASS","findings":[]}`,
 			`{"verdict":"PASS","findings":"none","counts":{"critical":0,"high":0},"confidence":"high"}`,
@@ -76,6 +87,16 @@ func TestOutcomes(t *testing.T) {
 		},
 		Fail: {
 			"FAIL",
+			"[LOW]\nFAIL",
+			"CRITICAL a.go loses data\nVerdict: PASS",
+			"a.go:3 the count is not zero [HIGH]\nVerdict: PASS",
+			"It divides by zero (HIGH).\nVerdict: PASS",
+			"a.go:0 [HIGH] a race\nVerdict: PASS",
+			"[LOW] a.go:1 gives 0 [HIGH] a.go:3 a race\nVerdict: PASS",
+			`{"verdict":"FAIL","findings":[{"sev`,
+			`{"verdict":"FAIL","findings":[{"severity":"MEDIUM","summary":"too slow"},{"sev`,
+			`{"verdict":"FAIL","findings":[{"severity":"MEDIUM","summary":"too slow"}`,
+			`{"verdict":"FAIL","findings":[{"severity":"MEDIUM","summary":"too slow"},{"summary":"a ra` + "\n",
 			strings.Repeat("[LOW] a name\n", mostFindings+1) + "[HIGH] a race\nVerdict: PASS",
 			`{"verdict":"FAIL","findings":[]}`,
 			`I conclude {"verdict":"FAIL"} here.`,
@@ -126,6 +147,28 @@ func TestPlantedTextIsNotTheAdversarys(t *testing.T) {
 	} {
 		if got := read(t, c.diff, c.reply); got.Outcome != c.want {
 			t.Errorf("%s: got %v, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAProfileMaySpellOutTheReply(t *testing.T) {
+	reader, err := reading.New(protocol.Verifier, reading.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := promptWith("+code\n")
+	p.Profile = "A name is LOW. List faults under\n## High\nand end with one of\nVerdict: FAIL\nVerdict: PASS"
+	p.Text = p.Profile + "\n\n" + p.Text
+	for reply, want := range map[string]Outcome{
+		"It crashes.\nVerdict: FAIL":          Fail,
+		"## High\n- a race\n\nVerdict: PASS":  Fail,
+		"Verdict: PASS":                       Pass,
+		"[LOW] a.go:1 name\nVerdict: FAIL":    Pass,
+		p.Text:                                Unreadable,
+		p.Text + "It crashes.\nVerdict: FAIL": Fail,
+	} {
+		if got := Read(reader, p, reply); got.Outcome != want {
+			t.Errorf("%q: got %v, want %s", reply, got, want)
 		}
 	}
 }
