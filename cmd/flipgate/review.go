@@ -75,6 +75,7 @@ func (a *app) review(cmd *cobra.Command, f *reviewFlags) error {
 		return err
 	}
 	f.Env, f.Data, f.Outputs, f.Progress = os.Environ(), a.data, f.output.files, a.stderr
+	f.Streams = []*os.File{os.Stdout, os.Stderr}
 	f.Remote = fleet.Workers == 0 || fleet.Workers == runner.DefaultWorkers && fleet.NATS.URL != ""
 	f.WithRunner = func(use func(*runner.Runner) error) error {
 		return a.withRunner(&f.fleet, func(r *runner.Runner, _ func()) error { return use(r) })

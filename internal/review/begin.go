@@ -23,6 +23,9 @@ func (w *workspace) begin(ctx context.Context) (err error) {
 	if err := w.omitOwnFiles(tracked); err != nil {
 		return err
 	}
+	if err := w.repo.OmitOpen(ctx, w.Streams...); err != nil {
+		return err
+	}
 	snapshot, err := w.repo.Take(ctx)
 	if err != nil {
 		return err
@@ -43,6 +46,12 @@ func (w *workspace) begin(ctx context.Context) (err error) {
 	w.detect(ctx, files)
 	w.report.StartRef, err = w.keep(ctx, "start", w.start)
 	return err
+}
+
+// unwritten reports whether the latest version holds no change. An edit of the
+// set-up alone is not the first version of a task that the author is to write.
+func (w *workspace) unwritten() bool {
+	return w.latest == w.base || w.latest == w.start && len(w.work) == 0 && len(w.config.Author) > 0 && w.Task != ""
 }
 
 // omitOwnFiles keeps the ledger and the reports out of the change.
@@ -88,6 +97,9 @@ func (w *workspace) findChange(ctx context.Context, tracked []string, start git.
 		w.report.note("untracked set-up files are not part of the change: %s", some(adopted))
 	}
 	for _, c := range changes {
+		if !git.Within(c.Path, setup...) {
+			w.work = append(w.work, c.Path)
+		}
 		if git.Within(c.Path, judges...) {
 			w.report.warn("the change itself edits %s, which sets up this review", c.Path)
 		}

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,10 +30,11 @@ type Options struct {
 	MaxIter, Votes              int
 	FitnessOnly, RequireVerdict bool
 
-	Dir      string   // any folder of the working tree
-	Env      []string // as from os.Environ
-	Data     string   // the ledger's folder, which is no part of the change
-	Outputs  []string // nor are the report files
+	Dir      string     // any folder of the working tree
+	Env      []string   // as from os.Environ
+	Data     string     // the ledger's folder, which is no part of the change
+	Outputs  []string   // nor are the report files
+	Streams  []*os.File // nor the files that output is redirected to
 	Progress io.Writer
 
 	// WithRunner lends a runner for one run of the adversary.
@@ -63,7 +65,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	}
 	o.say("profile %s, at most %s, stack %s", w.report.Profile, count(w.report.MaxIterations, "iteration"), w.report.stackNames())
 	l := loop{
-		world: w, report: w.report, say: o.say, now: version{id: w.start, empty: w.start == w.base},
+		world: w, report: w.report, say: o.say, now: version{id: w.start, empty: w.unwritten()},
 		task: o.Task, maxIter: o.MaxIter, hasAuthor: len(w.config.Author) > 0, fitnessOnly: o.FitnessOnly, requireVerdict: o.RequireVerdict,
 	}
 	l.run(ctx)

@@ -18,7 +18,7 @@ func (w *workspace) look(ctx context.Context, after actor) (version, error) {
 		return version{}, err
 	}
 	w.latest = snapshot.Tree
-	v := version{id: w.latest, empty: w.latest == w.base, tampered: w.named(w.protected.changed())}
+	v := version{id: w.latest, empty: w.unwritten(), tampered: w.named(w.protected.changed())}
 	for _, c := range changes {
 		v.touched = append(v.touched, c.Path)
 		w.output[c.Path] = after != theAuthor && (c.Added || w.output[c.Path])
@@ -38,7 +38,26 @@ func (w *workspace) look(ctx context.Context, after actor) (version, error) {
 		return v, err
 	}
 	w.detect(ctx, files)
+	if err := w.noteUndone(ctx); err != nil {
+		return v, err
+	}
 	return v, w.warnOfWeakening(ctx)
+}
+
+// noteUndone says where to find the user's work that the author has taken out of the tree.
+func (w *workspace) noteUndone(ctx context.Context) error {
+	changes, err := w.repo.Changes(ctx, w.base, w.latest)
+	if err != nil {
+		return err
+	}
+	left := map[string]bool{}
+	for _, c := range changes {
+		left[c.Path] = true
+	}
+	if undone := slices.DeleteFunc(slices.Clone(w.work), func(path string) bool { return left[path] }); len(undone) > 0 {
+		w.report.note("the author undid your change to %s; bring a file back with: git restore --source %s -- FILE", some(undone), w.report.StartRef)
+	}
+	return nil
 }
 
 // warnOfHiding names what git would have kept from the adversary.

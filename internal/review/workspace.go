@@ -25,7 +25,8 @@ type workspace struct {
 	repo        *git.Repo
 	report      *Report
 
-	base, start, latest string // trees
+	base, start, latest string   // trees
+	work                []string // the files of the change at the start, set-up aside
 	hadTests            bool
 	fitness             fitness.Set
 	output              map[string]bool // files that a gate or the adversary made

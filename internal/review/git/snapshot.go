@@ -25,6 +25,26 @@ type Snapshot struct {
 // Omit keeps an untracked file or folder out of every snapshot.
 func (r *Repo) Omit(path string) { r.omitted = append(r.omitted, path) }
 
+// OmitOpen omits the untracked files that streams write to, as after "> report.json".
+func (r *Repo) OmitOpen(ctx context.Context, streams ...*os.File) error {
+	for _, stream := range streams {
+		open, err := stream.Stat()
+		if err != nil || !open.Mode().IsRegular() {
+			continue
+		}
+		files, err := r.others(ctx, "--exclude-standard")
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if info, err := os.Lstat(filepath.Join(r.Root, file)); err == nil && os.SameFile(open, info) {
+				r.Omit(file)
+			}
+		}
+	}
+	return nil
+}
+
 func (r *Repo) gitPath(ctx context.Context, name string) (string, error) {
 	path, err := r.git(ctx, "rev-parse", "--git-path", name)
 	if !filepath.IsAbs(path) {
