@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/flipgate/flipgate/internal/plain"
 	"github.com/flipgate/flipgate/protocol"
 )
+
+var budgetHint = regexp.MustCompile(`resume( --budget [a-z=,]+=N)$`)
 
 func (r *Report) hasErrors(kinds ...protocol.ErrorKind) bool {
 	return slices.ContainsFunc(r.Errors, func(e Errors) bool { return slices.Contains(kinds, e.Kind) })
@@ -19,8 +22,12 @@ func (r *Report) next(flags string) (next []command) {
 	add := func(purpose, verb, rest string) {
 		next = append(next, command{"flipgate " + verb + " " + r.Run + flags + rest, purpose})
 	}
+	// Stopped can quote an endpoint, so only a plain setting is taken from it.
+	budget := budgetHint.FindStringSubmatch(r.Stopped)
 	switch {
-	case r.RescoreOf != "" || r.State == ledger.Running && r.Counts.Missing > 0:
+	case r.State == ledger.Running && r.Counts.Missing > 0:
+	case budget != nil: // a plain resume would stop at once
+		add("with a new limit in place of N", "resume", budget[1])
 	case r.hasErrors(protocol.Transport, protocol.Timeout):
 		add("run what failed or is missing", "resume", " --retry-errors")
 	case r.Counts.Missing > 0:

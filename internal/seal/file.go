@@ -60,7 +60,11 @@ func readIdentities(path string) ([]age.Identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	identities, err := age.ParseIdentities(strings.NewReader(text))
+	var trimmed strings.Builder // a pasted key often brings spaces with it
+	for line := range strings.Lines(text) {
+		trimmed.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	identities, err := age.ParseIdentities(strings.NewReader(trimmed.String()))
 	if err != nil {
 		return nil, usage.Errorf("%s: not an age identity file; it holds a line that starts with AGE-SECRET-KEY-", path)
 	}
