@@ -34,8 +34,10 @@ type Vote struct {
 const summaryBytes = 4000
 
 var (
-	colour    = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	declines  = regexp.MustCompile(`(?i)^\W*(?:REFUSED\b|(?:(?:I.m |I am )?sorry|I apologi[sz]e|unfortunately)?\W*(?:but )?I(?: can.?t| cannot| can not| won.t| will not| must decline| decline| refuse|(?:.m| am) (?:unable|not able))\b\W*(?:to )?(?:help|assist|review|comply|provide|do|$))`)
+	colour   = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	declines = regexp.MustCompile(`(?i)^\W*(?:REFUSED\b|(?:(?:I.m |I am )?sorry|I apologi[sz]e|unfortunately)?\W*(?:but )?I(?: can.?t| cannot| can not| won.t| will not| must decline| decline| refuse|(?:.m| am) (?:unable|not able))\b\W*(?:to )?(?:help|assist|review|comply|provide|do|$))`)
+	// rejects is FAIL in other words. Left unreadable, such a reply would pass.
+	rejects   = regexp.MustCompile(`(?m)^\W*(?:FAILED|REJECT(?:ED)?)\b|\bnot PASS\b|(?i:\bverdict\W+(?:failed|reject(?:ed)?|request.changes|changes.requested)\b)`)
 	thinking  = regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`)
 	thoughtOf = regexp.MustCompile(`(?i)</(?:think|thinking|thought|reasoning)>`)
 )
@@ -56,6 +58,7 @@ func Read(reader *reading.Reader, p Prompt, reply string) Vote {
 	}
 	var s scan
 	s.prose(s.objects(own))
+	s.failed = s.failed || read.Outcome == protocol.Error && rejects.MatchString(own)
 	vote := Vote{Findings: s.judge(p, read.Reading == protocol.ReadingFail || s.failed, own)}
 	switch {
 	case len(Blockers(vote.Findings)) > 0:

@@ -207,3 +207,19 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestAFailInOtherWordsBlocks(t *testing.T) {
+	for reply, want := range map[string]Outcome{
+		"FAILED: it divides by zero":                 Fail,
+		`{"verdict":"REJECT"}`:                       Fail,
+		"Verdict: changes requested":                 Fail,
+		"This does not PASS.":                        Fail,
+		"Nothing was rejected.\nVerdict: PASS":       Pass,
+		"FAILED builds are retried.\nVerdict: PASS":  Pass,
+		"Failed to think of anything to say, sorry.": Unreadable,
+	} {
+		if v := read(t, "+code\n", reply); v.Outcome != want {
+			t.Errorf("%q: got %v, want %s", reply, v, want)
+		}
+	}
+}
