@@ -85,7 +85,7 @@ func (r *Runner) execute(ctx context.Context, s session) (stopped string, err er
 	if owner.FailFast {
 		cfg.Failed = func() (bool, error) { return r.hasFailed(cfg.Run.ID) }
 	}
-	if r.options.NATS.URL == "" && r.options.NATS.Listen == "" {
+	if nats := r.options.NATS; nats.URL == "" && nats.Listen == "" && r.localWorkers(owner.Settings) < owner.Plan.Replicas {
 		cfg.Wait = 0 // no other worker can come
 	}
 	defer s.watch.Watch(&cfg)()
