@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -78,5 +79,12 @@ func TestGoalsAreJudgedOnMedians(t *testing.T) {
 		if !strings.HasSuffix(out.String(), " "+c.want+"\n") {
 			t.Errorf("%v: want %s, got %s", c.values, c.want, &out)
 		}
+	}
+}
+
+func TestThePeerRunsOnlyWithNoWayOut(t *testing.T) {
+	loopback, down, up := net.Interface{Flags: net.FlagUp | net.FlagLoopback}, net.Interface{}, net.Interface{Flags: net.FlagUp}
+	if onlyLoopback([]net.Interface{loopback, down}) != nil || onlyLoopback([]net.Interface{loopback, up}) == nil {
+		t.Error("only an interface that is up and is not loopback must keep promptfoo from running")
 	}
 }

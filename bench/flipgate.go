@@ -53,13 +53,17 @@ func command(ctx context.Context, program string, args ...string) *exec.Cmd {
 }
 
 // flipgate runs a command, which must exit with 0.
-func (b *bench) flipgate(ctx context.Context, args ...string) (c cost, err error) {
+func (b *bench) flipgate(ctx context.Context, args ...string) (cost, error) {
+	return b.metered(ctx, b.binary, args...)
+}
+
+func (b *bench) metered(ctx context.Context, program string, args ...string) (c cost, err error) {
 	var stderr bytes.Buffer
-	cmd := command(ctx, b.self, append([]string{"meter", b.binary}, args...)...)
+	cmd := command(ctx, b.self, append([]string{"meter", program}, args...)...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return c, fmt.Errorf("flipgate %s failed:\n%s", strings.Join(args, " "), &stderr)
+		return c, fmt.Errorf("%s %s failed:\n%s", filepath.Base(program), strings.Join(args, " "), &stderr)
 	}
 	return c, json.Unmarshal(out, &c)
 }

@@ -42,6 +42,7 @@ type bench struct {
 	self, binary string // this program, and flipgate
 	dir          string // for suites and ledgers
 	gsm8k        string
+	peer         string // the promptfoo program, if any
 	scale        float64
 	rounds       int
 	round        int // the one under way, from 0
@@ -56,6 +57,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.Float64Var(&b.scale, "scale", 1, "multiplies each row's executions; goals are judged only at 1")
 	flags.StringVar(&b.gsm8k, "gsm8k", "../shared/data/gsm8k", "the `folder` with GSM8K's test.jsonl")
 	flags.StringVar(&b.binary, "binary", "", "measure this flipgate `file` in place of building one")
+	flags.StringVar(&b.peer, "promptfoo", "", "measure only beside this promptfoo `program`")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -91,6 +93,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 }
 
 func (b *bench) choose(names []string) ([]row, error) {
+	if b.peer != "" {
+		return []row{peerRow}, nil
+	}
 	var chosen []row
 	for _, name := range names {
 		i := slices.Index(rowNames(), name)
