@@ -134,7 +134,10 @@ func (r *Runner) reopenHoldout(run *ledger.About) (*seal.Holdout, error) {
 	}
 	var digest suite.Digest
 	if req.holdout != nil {
-		for c := range req.Cases {
+		for c, err := range req.Cases {
+			if err != nil {
+				return nil, err
+			}
 			digest.Add(&c.Label)
 		}
 	}
