@@ -33,7 +33,10 @@ func (c *Core) Place() []Job {
 			c.wake(2) // one event makes room for few; the loop goes on while they find work
 		}
 		for c.ready.len() > 0 && c.hasRoom() {
-			w := c.leastLoaded()
+			w := c.rescuer()
+			if w == nil {
+				w = c.leastLoaded(nil)
+			}
 			if s, replica := c.choose(w); s != nil {
 				placed = append(placed, c.assign(w, s, replica))
 			} else {
@@ -62,10 +65,25 @@ func (c *Core) wake(n int) {
 	}
 }
 
+// rescuer finds a worker that may take a lost seat. Without it, the room that a loss
+// leaves could go to new work, and the lost shard wait for a slow call to end.
+func (c *Core) rescuer() *worker {
+	if c.lost.len() == 0 {
+		return nil
+	}
+	return c.leastLoaded(func(w *worker) bool {
+		s, _ := c.mostLost(w)
+		return s != nil
+	})
+}
+
 // leastLoaded picks among equals by lot, which spreads a case's repeats over them.
-func (c *Core) leastLoaded() (best *worker) {
+func (c *Core) leastLoaded(fit func(*worker) bool) (best *worker) {
 	equals := 0
 	for w := range c.ready.sample(c.random, workerSample) {
+		if fit != nil && !fit(w) {
+			continue
+		}
 		order := -1
 		if best != nil {
 			order = cmp.Compare(len(w.jobs)*best.Slots, len(best.jobs)*w.Slots)
