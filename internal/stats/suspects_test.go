@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"math/bits"
@@ -9,8 +8,6 @@ import (
 	"slices"
 	"testing"
 )
-
-var runs = flag.Int("runs", 0, "simulated runs for each cell of the tables in docs/statistics.md")
 
 func TestABadWorkerIsNamedAlone(t *testing.T) {
 	for _, c := range []struct {
@@ -124,10 +121,8 @@ func TestCauseOf(t *testing.T) {
 	}
 }
 
-func TestTables(t *testing.T) {
-	if *runs == 0 {
-		t.Skip("set -runs to measure the tables")
-	}
+// BenchmarkTables measures the tables in docs/statistics.md, with b.N simulated runs a cell.
+func BenchmarkTables(b *testing.B) {
 	worst := 0.0
 	for _, size := range [][3]int{{40, 2, 2}, {40, 3, 2}, {40, 5, 2}, {100, 1, 2}, {100, 2, 2}, {200, 1, 2}, {200, 2, 2}, {40, 50, 2}, {40, 10, 1}, {100, 5, 1}} {
 		row := fmt.Sprintf("%d cases, %d repeats, %d replicas:", size[0], size[1], size[2])
@@ -136,14 +131,14 @@ func TestTables(t *testing.T) {
 			blamed := 0.0
 			for i, n := range noises {
 				f.favoured = i%2 == 1
-				blamed = max(blamed, f.blamed(*runs, n))
+				blamed = max(blamed, f.blamed(b.N, n))
 			}
 			f.favoured, worst = false, max(worst, blamed)
-			row += fmt.Sprintf("  labelled %v: named %.1f%%, blamed %.1f%%", labelled, 100*f.named(*runs, 0), 100*blamed)
+			row += fmt.Sprintf("  labelled %v: named %.1f%%, blamed %.1f%%", labelled, 100*f.named(b.N, 0), 100*blamed)
 		}
-		t.Log(row)
+		b.Log(row)
 	}
-	if worst > 0.01 {
-		t.Errorf("some worker was blamed in %v of runs", worst)
+	if b.N >= 1000 && worst > 0.01 {
+		b.Errorf("some worker was blamed in %v of runs", worst)
 	}
 }

@@ -92,11 +92,12 @@ func TestTicksAgreeWithWatchingTheClock(t *testing.T) {
 			pick(t, "zone", "Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Antarctica/Troll", "America/Havana"))
 		year := time.Date(rapid.IntRange(2020, 2045).Draw(t, "year"), time.Month(rapid.IntRange(1, 9).Draw(t, "month")), 15, 0, 0, 0, 0, s.Zone)
 		_, change := year.ZoneBounds()
+		change = change.Truncate(time.Minute) // some zone files have a bound at the end of 32-bit time
 		from, to := change.Add(-12*time.Hour), change.Add(24*time.Hour)
 		ticks := watchClock(s, from, to)
 		// Wherever it is asked, the answer is the next of those.
 		for asked := from; len(ticks) > 0; asked = asked.Add(10 * time.Minute) {
-			if !ticks[0].After(asked) {
+			for len(ticks) > 0 && !ticks[0].After(asked) {
 				ticks = ticks[1:]
 			}
 			if got := s.Next(asked); len(ticks) > 0 && !got.Equal(ticks[0]) {

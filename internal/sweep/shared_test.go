@@ -101,6 +101,8 @@ func TestNATSComesBackEmpty(t *testing.T) {
 	contains(t, w.events("failure").get("reason"), "NATS")
 
 	nats.Start()
+	// Until it has reconnected, b would give a notice of its own.
+	fleettest.Eventually(t, "b to reconnect", must(b.Runner.Bus())(t).Connected)
 	w.passDays(-1) // so that a only restores the standing
 	a.idle()
 	b.idle()

@@ -126,11 +126,17 @@ func TestWorkerFrozen(t *testing.T) {
 	t.Parallel()
 	l := chaosLab(t, startServer(t).URL)
 	workers := l.solvers()
-	awake := make(chan struct{})
+	lost, awake := make(chan struct{}), make(chan struct{})
 	l.handle(func(c call, _ http.ResponseWriter, r *http.Request) bool {
 		if c.repeat == 4 {
+			until := lost // such calls may fill every slot, which the lost shards then need
 			select {
-			case <-awake:
+			case <-lost:
+				until = awake
+			default:
+			}
+			select {
+			case <-until:
 			case <-r.Context().Done():
 			}
 		}
@@ -140,6 +146,7 @@ func TestWorkerFrozen(t *testing.T) {
 	workers["a"].Freeze()
 	l.release()
 	run.Says(lostWorker)
+	close(lost)
 	// It wakes with shards that others have done, and the last repeat waits for it to take a part.
 	l.redone(held, "a")
 	workers["a"].Thaw()
