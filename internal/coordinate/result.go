@@ -3,29 +3,14 @@ package coordinate
 import (
 	"context"
 	"fmt"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/flipgate/flipgate/internal/bus"
-	"github.com/flipgate/flipgate/internal/limits"
 	"github.com/flipgate/flipgate/internal/record"
 	"github.com/flipgate/flipgate/protocol"
 )
 
-const (
-	// maxUnpacked is above either half of any honest result, since a worker ends a
-	// shard soon after one large reply.
-	maxUnpacked = 4 * limits.ReplyBytes
-	// longestReason bounds, in characters, what a worker can put in a report or a log.
-	longestReason = 2000
-)
-
-// gauge only measures. Its option is constant and valid, so it cannot fail.
-var gauge = sync.OnceValue(func() *zstd.Decoder {
-	d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked))
-	return d
-})
+// longestReason bounds, in characters, what a worker can put in a report or a log.
+const longestReason = 2000
 
 // arrival is a result that has been read and checked.
 type arrival struct {
@@ -54,11 +39,6 @@ func parseResult(data []byte) (a arrival, err error) {
 		return a, fmt.Errorf("%w: the result is of protocol version %d, not %d", bus.ErrMalformed, a.Version, protocol.Version)
 	case len(a.Replies) == 0 || !plausible(a.Usage):
 		return a, fmt.Errorf("%w: the result lacks its replies, or its usage is out of range", bus.ErrMalformed)
-	}
-	for _, half := range [][]byte{a.Scores, a.Replies} {
-		if _, err := gauge().DecodeAll(half, nil); err != nil {
-			return a, fmt.Errorf("%w: the result does not unpack within %d MiB: %w", bus.ErrMalformed, maxUnpacked>>20, err)
-		}
 	}
 	a.Stop, a.Unfit = fmt.Sprintf("%.*s", longestReason, a.Stop), fmt.Sprintf("%.*s", longestReason, a.Unfit)
 	if a.block, err = (record.Packed{Scores: a.Scores, Replies: a.Replies}).Unpack(); err != nil {

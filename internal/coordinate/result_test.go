@@ -28,7 +28,7 @@ func TestBadResultsAreRefused(t *testing.T) {
 		"lacks its replies":  func(r *protocol.Result) { r.Replies = nil },
 		"out of range":       func(r *protocol.Result) { r.Usage.Calls = -1 },
 		"do not decode":      func(r *protocol.Result) { r.Replies = r.Scores },
-		"size":               func(r *protocol.Result) { r.Scores = record.Compress(make([]byte, maxUnpacked+1)) },
+		"size":               func(r *protocol.Result) { r.Scores = record.Compress(make([]byte, 64<<20+1)) },
 	} {
 		if _, err := parseResult(resultJSON(change)); !errors.Is(err, bus.ErrMalformed) || !strings.Contains(err.Error(), complaint) {
 			t.Errorf("got %v, want %q", err, complaint)

@@ -59,7 +59,7 @@ func isPlainASCII(s string) bool {
 }
 
 func withoutReasoning(s string) (string, error) {
-	if !strings.Contains(s, "<") {
+	if !mayHaveTag(s) {
 		return s, nil
 	}
 	var kept []byte
@@ -85,6 +85,16 @@ func withoutReasoning(s string) (string, error) {
 		return "", errors.New("a reasoning block is never closed; raise the target's token limit")
 	}
 	return string(kept) + s, nil
+}
+
+// mayHaveTag spares reasoningTag the many replies whose angle brackets are arithmetic.
+func mayHaveTag(s string) bool {
+	for found := true; found; {
+		if _, s, found = strings.Cut(s, "<"); s != "" && strings.IndexByte("/tTrR", s[0]) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // endsInQuotation reports whether what follows s is in quotation marks, a block

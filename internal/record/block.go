@@ -14,8 +14,9 @@ type Block struct {
 	replies []string
 	calls   []call
 
-	scoreIndex map[scored]uint32
-	replyIndex map[string]uint32
+	// Most replies have one score, so only the further ones are indexed by value.
+	firstScore map[string]uint32 // by reply
+	otherScore map[scored]uint32
 	replyBytes int
 }
 
@@ -38,24 +39,28 @@ func HashReply(reply string) uint64 { return xxhash.Sum64String(reply) }
 
 // Intern stores a score and its reply, unless the block has them already.
 func (b *Block) Intern(score Score, reply string) ScoreID {
-	if b.scoreIndex == nil {
-		b.scoreIndex, b.replyIndex = map[scored]uint32{}, map[string]uint32{}
+	if b.firstScore == nil {
+		b.firstScore, b.otherScore = map[string]uint32{}, map[scored]uint32{}
 	}
-	r, ok := b.replyIndex[reply]
-	if !ok {
-		r = uint32(len(b.replies))
-		b.replyIndex[reply] = r
+	next := uint32(len(b.scores))
+	first, known := b.firstScore[reply]
+	if !known {
+		b.firstScore[reply] = next
+		b.scores = append(b.scores, scored{score, uint32(len(b.replies))})
 		b.replies = append(b.replies, reply)
 		b.replyBytes += len(reply)
+		return ScoreID(next)
 	}
-	entry := scored{score, r}
-	s, ok := b.scoreIndex[entry]
-	if !ok {
-		s = uint32(len(b.scores))
-		b.scoreIndex[entry] = s
-		b.scores = append(b.scores, entry)
+	entry := scored{score, b.scores[first].reply}
+	if entry == b.scores[first] {
+		return ScoreID(first)
 	}
-	return ScoreID(s)
+	if other, known := b.otherScore[entry]; known {
+		return ScoreID(other)
+	}
+	b.otherScore[entry] = next
+	b.scores = append(b.scores, entry)
+	return ScoreID(next)
 }
 
 // Add appends an execution.

@@ -49,7 +49,7 @@ func (b *Block) Pack() Packed {
 
 // Unpack is the inverse of Pack. With nil Replies, every reply reads as empty.
 func (p Packed) Unpack() (*Block, error) {
-	data, err := Decompress(p.Scores)
+	data, err := halfDecoder().DecodeAll(p.Scores, nil)
 	if err != nil {
 		return nil, fmt.Errorf("damaged shard: %w", err)
 	}
@@ -83,7 +83,7 @@ func (p Packed) Unpack() (*Block, error) {
 }
 
 func (b *Block) unpackReplies(packed []byte) error {
-	data, err := Decompress(packed)
+	data, err := halfDecoder().DecodeAll(packed, nil)
 	if err != nil {
 		return fmt.Errorf("damaged shard: %w", err)
 	}

@@ -4,11 +4,17 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/flipgate/flipgate/internal/limits"
 )
 
-// maxUnpacked stops a hostile message from unpacking into all of memory. The
-// largest honest blob is one case or one reply at its limit, escaped as JSON.
-const maxUnpacked = 1 << 30
+// These stop a hostile message from unpacking into all of memory.
+const (
+	maxUnpacked = 1 << 30
+	// maxHalf is above either half of any honest shard, since a worker ends one soon
+	// after a large reply.
+	maxHalf = 4 * limits.ReplyBytes
+)
 
 // The options are constant and valid, so neither constructor can fail.
 var (
@@ -16,11 +22,15 @@ var (
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
 		return e
 	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked))
+	decoder, halfDecoder = decoderUpTo(maxUnpacked), decoderUpTo(maxHalf)
+)
+
+func decoderUpTo(size uint64) func() *zstd.Decoder {
+	return sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(size))
 		return d
 	})
-)
+}
 
 // Compress gives data as a Zstandard frame with a checksum.
 func Compress(data []byte) []byte { return encoder().EncodeAll(data, nil) }

@@ -1,7 +1,6 @@
 package target
 
 import (
-	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
@@ -82,7 +81,7 @@ func (d *plainHTTP) request(b []byte, call *protocol.Call) []byte { return d.bod
 
 func (d *plainHTTP) reply(body []byte) (Reply, *Error) {
 	reply := Reply{Text: string(body)}
-	if !json.Valid(body) {
+	if !validJSON(body) {
 		if d.query == "" {
 			return reply, nil
 		}

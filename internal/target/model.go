@@ -3,7 +3,6 @@ package target
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -99,7 +98,7 @@ func newModel(s Spec, r *resolver) model {
 // parse splits a response into the parts that both providers have, where the
 // answer is under the given key.
 func parse(body []byte, key string) (r response, failed *Error) {
-	if json.Valid(body) {
+	if validJSON(body) {
 		gjson.ParseBytes(body).ForEach(func(k, value gjson.Result) bool {
 			switch k.Str {
 			case key:

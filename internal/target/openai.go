@@ -52,13 +52,13 @@ func (d *chatCompletions) reply(body []byte) (Reply, *Error) {
 	if failed != nil {
 		return reply, failed
 	}
-	choice := r.answer.Get("0")
-	message := choice.Get("message")
-	content, refusal := message.Get("content"), message.Get("refusal").Str
+	message, finish := pair(r.answer.Get("0"), "message", "finish_reason")
+	content, refused := pair(message, "content", "refusal")
+	refusal := refused.Str
 	if reply.Text = content.Str; content.IsArray() {
 		reply.Text, refusal = blocks(content, "text"), cmp.Or(refusal, blocks(content, "refusal"))
 	}
-	switch reason := choice.Get("finish_reason").Str; reason {
+	switch reason := finish.Str; reason {
 	case "length", "max_tokens", "model_length":
 		return reply, cutOff(reason, d.raise)
 	case "tool_calls", "function_call":

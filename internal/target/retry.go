@@ -2,7 +2,6 @@ package target
 
 import (
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"math/rand/v2"
 	"net/http"
@@ -57,7 +56,7 @@ func (e *endpoint) rejected(x *exchange, status int, header http.Header, body []
 
 // complaint is the message of an error response, or else all of it.
 func complaint(body []byte) string {
-	if json.Valid(body) {
+	if validJSON(body) {
 		for _, found := range gjson.GetManyBytes(body, "error.message", "error", "message", "detail") {
 			if found.Str != "" {
 				return found.Str
@@ -77,7 +76,7 @@ func quotaSpent(status int, body []byte) bool {
 	if status == http.StatusPaymentRequired {
 		return true
 	}
-	if !json.Valid(body) {
+	if !validJSON(body) {
 		return false
 	}
 	for _, code := range gjson.GetManyBytes(body, "error.code", "error.type", "error.details.error_code", "error", "code") {
