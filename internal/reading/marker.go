@@ -25,13 +25,9 @@ var (
 
 // lastMarker finds the answer that the last marker in text gives.
 func lastMarker(text string) (answer, bool) {
-	lower := lowerASCII(text)
-	if !strings.Contains(lower, "answer") && !strings.Contains(lower, ":") && !strings.Contains(lower, "####") && !strings.Contains(lower, `\boxed`) {
-		return answer{}, false
-	}
 	for end := len(text); end > 0; {
 		start := strings.LastIndexByte(text[:end], '\n') + 1
-		if a, ok := markerIn(text[start:end], lower[start:end], text[end:]); ok {
+		if a, ok := markerIn(text[start:end], text[end:]); ok {
 			return a, true
 		}
 		end = start - 1
@@ -39,7 +35,12 @@ func lastMarker(text string) (answer, bool) {
 	return answer{}, false
 }
 
-func markerIn(line, lower, below string) (answer, bool) {
+func markerIn(line, below string) (answer, bool) {
+	lower := lowerASCII(line)
+	if !strings.Contains(lower, "answer") && !strings.Contains(lower, ":") && !strings.Contains(lower, "：") &&
+		!strings.Contains(lower, "####") && !strings.Contains(lower, `\boxed`) {
+		return answer{}, false
+	}
 	start, end := lastWordMarker(lower, below)
 	if box := strings.LastIndex(line, `\boxed{`); box >= 0 && box >= end {
 		return boxed(line[:box], line[box+len(`\boxed{`):], below), true

@@ -20,7 +20,7 @@ type Packed struct {
 
 // Pack encodes and compresses the block.
 func (b *Block) Pack() Packed {
-	w := writer{blockFormat}
+	w := append(make(writer, 0, 64*len(b.scores)+6*len(b.calls)+16), blockFormat)
 	w.int(int64(len(b.scores)))
 	for i := range b.scores {
 		w.score(&b.scores[i])

@@ -93,6 +93,7 @@ type exchange struct {
 	body []byte
 
 	attempts int
+	retrying bool
 	reply    Reply
 	err      error
 	again    bool // worth another attempt, after wait
@@ -113,6 +114,14 @@ func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{})
 func (e *endpoint) Call(ctx context.Context, call Call) (Reply, error) {
 	x := &exchange{Context: ctx, call: call}
 	x.body = e.dialect.request(make([]byte, 0, len(call.Prompt.Text)+512), &x.call.Call)
+	if x.reply, x.err = e.attempt(x); x.again {
+		return e.retry(x)
+	}
+	return x.reply, x.err
+}
+
+// retry hands a call whose first attempt failed to the retrying client.
+func (e *endpoint) retry(x *exchange) (Reply, error) {
 	// This request only drives the retries: attempt sends the real one.
 	driver := (&http.Request{Method: http.MethodPost, URL: e.post.URL, Header: http.Header{}}).WithContext(x)
 	resp, err := e.client.Do(&retryablehttp.Request{Request: driver})
@@ -133,8 +142,11 @@ type attempts struct{ *endpoint }
 
 func (a attempts) RoundTrip(req *http.Request) (*http.Response, error) {
 	x := exchangeOf(req.Context())
-	x.again = false
-	x.reply, x.err = a.attempt(x)
+	if x.retrying { // the client's first attempt is the one already made
+		x.again = false
+		x.reply, x.err = a.attempt(x)
+	}
+	x.retrying = true
 	return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody, Request: req}, nil
 }
 

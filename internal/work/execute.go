@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -22,6 +23,7 @@ type execution struct {
 	run   *run
 	job   *job
 	pacer *pacer
+	calls context.Context
 	block record.Block
 	last  []lastCall // by the job's cases
 }
@@ -36,7 +38,10 @@ type lastCall struct {
 }
 
 func execute(r *run, j *job, p *pacer) (*record.Block, protocol.Result) {
-	e := &execution{run: r, job: j, pacer: p, last: make([]lastCall, len(j.Cases))}
+	// Each call's timeout registers with its parent, so slots that shared one would queue at it.
+	calls, release := context.WithCancel(r.calls)
+	defer release()
+	e := &execution{run: r, job: j, pacer: p, calls: calls, last: make([]lastCall, len(j.Cases))}
 	result := protocol.Result{Start: time.Now()}
 	for step := j.From; step < j.To && r.starts.Err() == nil; step++ {
 		end, err := e.step(step)
@@ -73,7 +78,7 @@ func (e *execution) step(step int64) (time.Time, error) {
 	call.Span.Sampled = record.Sampled(step, e.run.SampleEvery)
 
 	start := time.Now()
-	reply, err := e.run.target.Call(e.run.calls, call)
+	reply, err := e.run.target.Call(e.calls, call)
 	took := time.Since(start)
 	end := start.Add(took)
 	if reply.Took > 0 {
@@ -87,7 +92,7 @@ func (e *execution) step(step int64) (time.Time, error) {
 		return end, e.failed(err, reply, start, took)
 	}
 	if !last.scored || reply != last.reply {
-		last.score = e.intern(e.run.scorer.Score(c, reply.Text, reply.Declined), reply)
+		last.score = e.intern(e.run.memo.score(index, c, reply), reply)
 		last.reply, last.scored = reply, true
 	}
 	e.block.Add(last.score, start, took)

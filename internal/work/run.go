@@ -30,7 +30,7 @@ type run struct {
 	mu     sync.Mutex
 	target target.Target
 	closed bool
-	scorer *score.Scorer
+	memo   memo
 }
 
 func newRun(ctx context.Context, settings protocol.Run) *run {
@@ -58,7 +58,7 @@ func (w *Worker) open(r *run) error {
 	if err := json.Unmarshal(r.Read, &read); err != nil {
 		return fmt.Errorf("the job's read settings are malformed: %w", err)
 	}
-	if r.scorer, err = score.New(r.Kind, read, r.CheckTraces); err != nil {
+	if r.memo.scorer, err = score.New(r.Kind, read, r.CheckTraces); err != nil {
 		return err
 	}
 	opened, err := target.Open(served.Spec, target.Options{Dir: served.Dir, Timeout: r.Timeout, Retries: r.Retries, Env: w.cfg.Env, Funcs: w.cfg.Funcs})
