@@ -34,7 +34,7 @@ type endpoint struct {
 	keyAdvice, placeAdvice string
 
 	client    *retryablehttp.Client
-	transport *http.Transport
+	transport transport
 	timeout   time.Duration
 	secrets   *secrets
 }
@@ -59,13 +59,8 @@ func newEndpoint(d dialect, u *url.URL, header http.Header, o Options, s *secret
 	}
 	e := &endpoint{
 		dialect: d, timeout: o.Timeout, secrets: s,
-		post: &http.Request{Method: http.MethodPost, URL: u, Host: header.Get("Host"), Header: header},
-		transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: limits.Concurrency,
-			IdleConnTimeout:     90 * time.Second,
-		},
+		post:      &http.Request{Method: http.MethodPost, URL: u, Host: header.Get("Host"), Header: header},
+		transport: transportTo(u),
 	}
 	e.client = &retryablehttp.Client{
 		// The library cannot close idle connections through this transport, as it would on giving up.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -24,7 +26,7 @@ const testKey = "pl/um+fig&\"pear=42"
 
 func TestMain(m *testing.M) {
 	if os.Getenv("TARGET_TEST_ECHO") == "" {
-		goleak.VerifyTestMain(m)
+		goleak.VerifyTestMain(bothWays{m})
 	}
 	for lines := bufio.NewReader(os.Stdin); ; {
 		line, err := lines.ReadString('\n')
@@ -33,6 +35,17 @@ func TestMain(m *testing.M) {
 		}
 		fmt.Print(strings.Replace(line, `"input"`, `"reply"`, 1))
 	}
+}
+
+// bothWays runs the tests again as if their servers were on another machine.
+type bothWays struct{ *testing.M }
+
+func (m bothWays) Run() int {
+	if code := m.M.Run(); code != 0 || flag.Lookup("test.fuzz").Value.String() != "" {
+		return code
+	}
+	nearby = func(*url.URL) bool { return false }
+	return m.M.Run()
 }
 
 // echoProcess replies with its input.
