@@ -34,7 +34,7 @@ func TestEveryRowGivesItsFigures(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range rowNames() {
-		if !regexp.MustCompile(`(?m)^` + name + `: .*\n  figure .*\n  \w.*\d.* (ratio [<>]=|<) \d`).Match(out.Bytes()) {
+		if !regexp.MustCompile(`(?m)^` + name + `: .*\n  figure .*\n  \w.*\d(.* (ratio [<>]=|<) \d|/CPU-s)`).Match(out.Bytes()) {
 			t.Errorf("row %s has no figure with a goal in:\n%s", name, &out)
 		}
 	}

@@ -60,8 +60,8 @@ func (b *bench) writeSuite(suite object) (string, error) {
 	return file, os.WriteFile(file, text, 0o644)
 }
 
-// writeProblems writes a suite of the problems, and their file.
-func (b *bench) writeProblems(problems []problem, target object) (suite string, err error) {
+// writeProblems writes a suite of the problems, with a target and any other keys, and their file.
+func (b *bench) writeProblems(problems []problem, keys object) (suite string, err error) {
 	var text bytes.Buffer
 	for _, p := range problems {
 		if err := json.NewEncoder(&text).Encode(p); err != nil {
@@ -71,7 +71,8 @@ func (b *bench) writeProblems(problems []problem, target object) (suite string, 
 	if err := os.WriteFile(b.problemsFile(), text.Bytes(), 0o644); err != nil {
 		return "", err
 	}
-	return b.writeSuite(object{"cases": b.problemsFile(), "fields": object{"input": "question", "expected": "answer"}, "target": target})
+	keys["cases"], keys["fields"] = b.problemsFile(), object{"input": "question", "expected": "answer"}
+	return b.writeSuite(keys)
 }
 
 func (b *bench) problemsFile() string { return filepath.Join(b.dir, "problems.jsonl") }

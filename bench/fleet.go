@@ -18,19 +18,32 @@ const (
 // fleetTimes are what a fleet and the bare loop took over the same executions.
 type fleetTimes struct {
 	executions int
-	ours, bare time.Duration
+	ours       cost
+	bare       time.Duration
 }
 
-func (t fleetTimes) rate(name string) figure { return rate(name, t.executions, t.ours, t.bare, 0) }
+// A fleet is a worker process for each delay, and the work that they are given.
+type fleet struct {
+	delays                []time.Duration
+	slots, cases, repeats int
+	budget                bool // of calls, so that each needs a grant
+}
+
+// busy keeps each slot of some small workers at work for the same number of calls.
+func (b *bench) busy(delays ...time.Duration) fleet {
+	return fleet{delays: delays, slots: slots, cases: b.scaled(callsPerSlot), repeats: slots * len(delays)}
+}
+
+func (t fleetTimes) rate(name string) figure { return rate(name, t.executions, t.ours.Took, t.bare, 0) }
 
 func (b *bench) scaling(ctx context.Context) ([]figure, error) {
 	const workers = 32
 	var one, many fleetTimes
 	err := b.inTurn(func() (err error) {
-		one, err = b.fleet(ctx, []time.Duration{latency})
+		one, err = b.fleet(ctx, b.busy(latency))
 		return err
 	}, func() (err error) {
-		many, err = b.fleet(ctx, slices.Repeat([]time.Duration{latency}, workers))
+		many, err = b.fleet(ctx, b.busy(slices.Repeat([]time.Duration{latency}, workers)...))
 		return err
 	})
 	if err != nil {
@@ -43,7 +56,7 @@ func (b *bench) scaling(ctx context.Context) ([]figure, error) {
 
 func (b *bench) straggler(ctx context.Context) ([]figure, error) {
 	delays := append(slices.Repeat([]time.Duration{latency}, 7), 10*latency)
-	t, err := b.fleet(ctx, delays)
+	t, err := b.fleet(ctx, b.busy(delays...))
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +64,41 @@ func (b *bench) straggler(ctx context.Context) ([]figure, error) {
 	for _, delay := range delays {
 		idealRate += slots / delay.Seconds()
 	}
-	ideal := figure{name: "time", unit: seconds, value: t.ours.Seconds(), beside: float64(t.executions) / idealRate, of: "ideal", ratioAtMost: 1.15}
+	ideal := figure{name: "time", unit: seconds, value: t.ours.Took.Seconds(), beside: float64(t.executions) / idealRate, of: "ideal", ratioAtMost: 1.15}
 	return []figure{ideal, t.rate("rate")}, nil
 }
 
-// fleet runs a suite on a worker process for each delay. The clock starts once all have joined.
-func (b *bench) fleet(ctx context.Context, delays []time.Duration) (t fleetTimes, err error) {
-	w := work{cases: b.scaled(callsPerSlot), repeats: slots * len(delays), concurrency: slots * len(delays)}
+// coordinator gives what the coordinator's process does with a second of CPU time. Two
+// cores cannot hold a fleet that would use one up.
+func (b *bench) coordinator(ctx context.Context) (figures []figure, err error) {
+	instant, slow, cases := []time.Duration{0}, []time.Duration{time.Second}, b.scaled(2048)
+	for _, c := range []struct {
+		name string
+		fleet
+	}{
+		{"instant calls", fleet{delays: instant, slots: 64, cases: cases, repeats: 100}},
+		{"instant calls on a budget", fleet{delays: instant, slots: 64, cases: cases, repeats: 20, budget: true}},
+		{"1 s calls, one a shard", fleet{delays: slow, slots: 2048, cases: cases, repeats: 20}},
+	} {
+		t, err := b.fleet(ctx, c.fleet)
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, figure{name: c.name, unit: "%.0f/CPU-s", value: float64(t.executions) / t.ours.CPU.Seconds()}, t.rate("  rate"))
+	}
+	return figures, nil
+}
+
+// fleet runs a suite on f. The clock starts once all its workers have joined.
+func (b *bench) fleet(ctx context.Context, f fleet) (t fleetTimes, err error) {
+	w := work{cases: f.cases, repeats: f.repeats, concurrency: f.slots * len(f.delays)}
 	problems := madeUp(w.cases)
 	// Each worker resolves the variable for itself, which is how one can be slower.
-	if w.suite, err = b.writeProblems(problems, modelTarget("${BENCH_BASE_URL}")); err != nil {
+	suite := modelSuite("${BENCH_BASE_URL}")
+	if f.budget {
+		suite["budget"] = object{"calls": w.executions()}
+	}
+	if w.suite, err = b.writeProblems(problems, suite); err != nil {
 		return t, err
 	}
 	store, err := os.MkdirTemp(b.dir, "nats-")
@@ -78,19 +116,19 @@ func (b *bench) fleet(ctx context.Context, delays []time.Duration) (t fleetTimes
 	if err != nil {
 		return t, err
 	}
-	for _, delay := range delays {
-		worker := command(workers.ctx, b.binary, "worker", "--nats", nats, "--suite", w.suite, "--slots", strconv.Itoa(slots), "--log-level", "warn")
+	for _, delay := range f.delays {
+		worker := command(workers.ctx, b.binary, "worker", "--nats", nats, "--suite", w.suite, "--slots", strconv.Itoa(f.slots), "--log-level", "warn")
 		worker.Env, worker.Stderr = append(worker.Env, "BENCH_BASE_URL="+baseURL(endpoint, delay)), os.Stderr
 		if err := workers.start(worker); err != nil {
 			return t, err
 		}
 	}
-	if err := b.awaitWorkers(ctx, nats, len(delays)); err != nil {
+	if err := b.awaitWorkers(ctx, nats, len(f.delays)); err != nil {
 		return t, err
 	}
-	base := func(lane int) string { return baseURL(endpoint, delays[lane/slots]) }
+	base := func(lane int) string { return baseURL(endpoint, f.delays[lane/f.slots]) }
 	ours, bare, err := b.race(ctx, endpoint, problems, w, base, "--nats", nats)
-	return fleetTimes{w.executions(), ours.Took, bare}, err
+	return fleetTimes{w.executions(), ours, bare}, err
 }
 
 func (b *bench) awaitWorkers(ctx context.Context, nats string, want int) error {

@@ -18,6 +18,7 @@ import (
 // cost is what one flipgate command took.
 type cost struct {
 	Took   time.Duration // from start to exit
+	CPU    time.Duration // user and system
 	PeakMB float64       // 0 where the system does not say
 	Stdout []byte
 }
@@ -32,7 +33,8 @@ func meter(ctx context.Context, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w\n%.2000s", err, out)
 	}
-	return json.NewEncoder(os.Stdout).Encode(cost{time.Since(start), peakBytes(cmd.ProcessState) / 1e6, out})
+	used := cmd.ProcessState
+	return json.NewEncoder(os.Stdout).Encode(cost{time.Since(start), used.UserTime() + used.SystemTime(), peakBytes(used) / 1e6, out})
 }
 
 // command leaves out the caller's own flipgate, collector and keys, and is asked

@@ -37,7 +37,7 @@ func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
 	}
 	base := baseURL(endpoint, m.delay)
 	w := work{cases: len(problems), repeats: b.scaled(m.repeats), concurrency: m.concurrency}
-	if w.suite, err = b.writeProblems(problems, modelTarget(base)); err != nil {
+	if w.suite, err = b.writeProblems(problems, modelSuite(base)); err != nil {
 		return nil, err
 	}
 	ours, bare, err := b.race(ctx, endpoint, problems, w, func(int) string { return base })
@@ -47,8 +47,8 @@ func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
 	return []figure{rate("rate", w.executions(), ours.Took, bare, m.goal), memory(ours, 0)}, nil
 }
 
-func modelTarget(base string) object {
-	return object{"type": "openai", "base_url": base, "model": modelName}
+func modelSuite(base string) object {
+	return object{"target": object{"type": "openai", "base_url": base, "model": modelName}}
 }
 
 // race has flipgate and the bare loop do the same work, and asks the endpoint whether they did.

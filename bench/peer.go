@@ -39,7 +39,7 @@ func (b *bench) promptfoo(ctx context.Context) ([]figure, error) {
 		return nil, err
 	}
 	w := work{cases: len(problems), repeats: b.scaled(2), concurrency: 64}
-	if w.suite, err = b.writeProblems(problems, modelTarget(baseURL(endpoint, 0))); err != nil {
+	if w.suite, err = b.writeProblems(problems, modelSuite(baseURL(endpoint, 0))); err != nil {
 		return nil, err
 	}
 	var ours, theirs cost

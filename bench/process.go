@@ -40,7 +40,7 @@ func echo(context.Context, []string) error {
 func (b *bench) process(ctx context.Context) (_ []figure, err error) {
 	w := work{cases: 1000, repeats: b.scaled(500), concurrency: 8}
 	problems := madeUp(w.cases)
-	if w.suite, err = b.writeProblems(problems, object{"type": "process", "run": []string{b.self, "echo"}}); err != nil {
+	if w.suite, err = b.writeProblems(problems, object{"target": object{"type": "process", "run": []string{b.self, "echo"}}}); err != nil {
 		return nil, err
 	}
 	ours, bare, err := b.beside(ctx, w, func() (time.Duration, error) {
