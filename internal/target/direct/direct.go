@@ -1,7 +1,7 @@
 // Package direct makes HTTP/1.1 requests to a server on this machine, on the caller's
-// goroutine. [http.Transport] passes each request through two more, which is a sixth
-// of all that a call to a quick local endpoint costs. The messages are still written
-// and parsed by net/http.
+// goroutine. [http.Transport] passes each request through two more, which is the largest
+// avoidable cost of a call to a quick endpoint. The messages are still written and
+// parsed by net/http.
 package direct
 
 import (
