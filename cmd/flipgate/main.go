@@ -25,10 +25,7 @@ const (
 	exitInconclusive = 3 // also any failure of flipgate's own
 )
 
-func main() {
-	keepHeapRoom()
-	os.Exit(run())
-}
+func main() { os.Exit(run()) }
 
 func run() (code int) {
 	// Left to itself, a panic would exit with 2, which says that nothing ran.
