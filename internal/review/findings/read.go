@@ -40,6 +40,8 @@ var (
 	rejects   = regexp.MustCompile(`(?m)^\W*(?:FAILED|REJECT(?:ED)?)\b|\bnot PASS\b|(?i:\bverdict\W+(?:failed|reject(?:ed)?|request.changes|changes.requested)\b)`)
 	thinking  = regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`)
 	thoughtOf = regexp.MustCompile(`(?i)</(?:think|thinking|thought|reasoning)>`)
+	loneEnd   = regexp.MustCompile(`(?im)^[ \t]*</(?:think|thinking|thought|reasoning)>`)
+	anyTag    = regexp.MustCompile(`(?i)</?(?:think|thinking|thought|reasoning)>`)
 )
 
 // Read reads the reply to p. The verdict word is the verifier reader's, and the
@@ -49,10 +51,14 @@ func Read(reader *reading.Reader, p Prompt, reply string) Vote {
 	if !whole {
 		return Vote{Outcome: Unanswered, Problem: "the reply was cut off in its reasoning; raise the adversary's token limit"}
 	}
-	read := reader.Score(&protocol.Case{}, own)
+	// The reader would take the tags that are left for more reasoning.
+	score := func(text string) reading.Result {
+		return reader.Score(&protocol.Case{}, anyTag.ReplaceAllString(text, "\n"))
+	}
+	read := score(own)
 	if read.Reading == protocol.ReadingPass {
 		if rest := p.withoutPlantedPass(own); rest != own {
-			read = reader.Score(&protocol.Case{}, rest)
+			read = score(rest)
 			read.Problem = "the reply's only verdict is one that the diff holds too"
 		}
 	}
@@ -108,12 +114,18 @@ func visible(reply string) string {
 }
 
 // afterReasoning drops the reasoning that opens a reply, where findings are
-// weighed and not yet made. A lone closing tag counts only if the diff has none:
-// quoted, it would erase the findings before it.
+// weighed and not yet made. A lone closing tag counts only if it opens a line outside
+// code, and the diff has none: merely mentioned, it would erase the findings before it.
 func afterReasoning(p Prompt, reply string) (rest string, whole bool) {
-	opened, end := thinking.MatchString(reply), thoughtOf.FindStringIndex(reply)
-	if end != nil && (opened || !thoughtOf.MatchString(p.Text)) {
+	if thinking.MatchString(reply) {
+		end := thoughtOf.FindStringIndex(reply)
+		if end == nil {
+			return reply, false
+		}
 		return reply[end[1]:], true
 	}
-	return reply, !opened
+	if end := loneEnd.FindStringIndex(reply); end != nil && strings.Count(reply[:end[0]], "```")%2 == 0 && !thoughtOf.MatchString(p.Text) {
+		return reply[end[1]:], true
+	}
+	return reply, true
 }

@@ -223,3 +223,17 @@ func TestAFailInOtherWordsBlocks(t *testing.T) {
 		}
 	}
 }
+
+func TestAMentionOfAReasoningTagErasesNothing(t *testing.T) {
+	for reply, want := range map[string]Outcome{
+		"[HIGH] a.py:2 divides by zero\n[LOW] a.py:1 a stray `</think>` is unhandled\n[LOW] a.py:1 naming\nVerdict: FAIL": Fail,
+		`{"verdict":"FAIL","findings":[{"severity":"HIGH","summary":"a stray </think> drops the answer"}]}`:               Fail,
+		"[HIGH] a.py:2 it breaks on:\n```\n</think>\n```\n[LOW] a.py:1 naming\nVerdict: FAIL":                             Fail,
+		"Verdict: FAIL\nIt loses all after <think> or before </think> tags.":                                              Fail,
+		"[HIGH] a.py:2 perhaps? No.\n</think>\nVerdict: PASS":                                                             Pass,
+	} {
+		if v := read(t, "+code\n", reply); v.Outcome != want {
+			t.Errorf("%q: got %v, want %s", reply, v, want)
+		}
+	}
+}
