@@ -20,7 +20,7 @@ var (
 		`(?:is|was|are|would|can|could)(?: ?not|n't|'t) ?(?:be )?(?:$|[.,]|it\b|the\b|my\b|right|correct|possible|enough|warranted|justified|earned|deserved|appropriate|given))|^\? ?no\b`)
 
 	// secondThoughts matches the opening of a sentence that reconsiders.
-	secondThoughts = regexp.MustCompile(`(?:^|[.!?\n])[ *_(]*(?:(?:but |oh,? |hmm,? )?wait\b|actually\b|no[,.!]|oops\b|sorry\b|correction\b|or\b|on second thoughts?\b|` +
+	secondThoughts = regexp.MustCompile(`(?:^|[.!?\n])[ *_(]*(?:(?:but |oh,? |hmm,? |no )?wait\b|actually\b|no[,.!]|oops\b|sorry\b|correction\b|or\b|on second thoughts?\b|` +
 		`it (?:could|might|may) (?:also|instead) be\b|scratch that|i made a mistake|(?:but |however, )?(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))`)
 )
 

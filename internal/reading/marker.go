@@ -16,9 +16,9 @@ type answer struct {
 }
 
 var (
-	lineMarker = regexp.MustCompile(`^[ \t#*_-]*(?:(?:a|(?:final |correct )?answer)[*_ ]*[:：]|(?:final )?answer[*_ ]*$)`)
+	lineMarker = regexp.MustCompile(`^[ \t#*_-]*(?:(?:a|(?:final |correct |corrected |revised |updated )?answer)[*_ ]*[:：]|(?:final )?answer[*_ ]*$)`)
 	// inlineMarker matches the text that leads up to the word "answer" and from it.
-	markerLead = regexp.MustCompile(`(?:\b(?:the|my) (?:final |correct |right )?|\bfinal |[.!?] [*_]*)$`)
+	markerLead = regexp.MustCompile(`(?:\b(?:the|my) (?:final |correct |right |corrected |revised |updated )?|\bfinal |[.!?] [*_]*)$`)
 	markerRest = regexp.MustCompile(`^answer[*_]*(?: is\b[*_]*:?| ?:)`)
 	listItem   = regexp.MustCompile(`^\s*(?:[-*•] |\p{Sc}?\d|\(?[A-Z][.)] )`)
 )

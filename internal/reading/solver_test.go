@@ -50,7 +50,7 @@ func TestNumbers(t *testing.T) {
 			"half of 12", "12 and a half", "12 thirds", "12 or thirteen", "eleven or 12", "12:30", "012", "12/0", "1,2", "Step 12: add them up", "Error 12",
 			"x = 11 or x = 12", "x = 11, x = 12", "It is 11. Or 12.", "Answer: 12 (or 13)", "Answer: 12; 13", "Answer: 12, as is 13", "Answer:\n- 12\n- 13", "Answer:\n12\n13",
 			`\boxed{11} or \boxed{12}`, `\boxed{11}, \boxed{12}`, `\boxed{12} or 13`, `\boxed{12}, 13`, `It is not \boxed{12}.`, `\boxed{12`, `2 \times \boxed{12}`, `\boxed{12}^2`,
-			"The answer is 12. No, wait, it is 13.", "Answer: 12\nActually that is wrong.", `You wrote "the answer is 12" there.`, "Answer: 12\nAnswer:",
+			"The answer is 12. No, wait, it is 13.", "The answer is 12. No wait, it is 13.", "Answer: 12\nActually that is wrong.", `You wrote "the answer is 12" there.`, "Answer: 12\nAnswer:",
 			`{"answer": 12`, `{"answer": "12`, `{"answer": 12} {"answer": 1`, `{"answer": 13, "answer": 12}`, `{"answer": [12, 13]}`, `{"answer": null}`,
 			`{"confidence": 12}`, "{\n\"why\": \"Add. So far 12", `{"answer": 12,500}`, "<think>12</think>", "Answer: 12 <think>or", strings.Repeat("1", 1001), "12e1001",
 		},
@@ -176,4 +176,13 @@ func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
 		protocol.Wrong: {"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12."},
 		protocol.Error: {"12 dollars and fifty cents", "$12 and twenty-five cents", "Answer: 12. It could also be 13."},
 	}.check(t, Config{}, &protocol.Case{Expected: []string{"12"}, Unit: "dollars"})
+}
+
+func TestACorrectionIsTheAnswer(t *testing.T) {
+	r := newReader(t, protocol.Solver, Config{})
+	for _, correction := range []string{"**Corrected answer:** 13", "Revised answer: 13", "So the updated answer is 13."} {
+		if got := r.Score(expecting("12"), "Answer: 12\n\n"+correction); got.Outcome != protocol.Wrong || got.Reading != "13" {
+			t.Errorf("%q: %+v", correction, got)
+		}
+	}
 }

@@ -25,7 +25,7 @@ func TestVerdicts(t *testing.T) {
 			"Pass.", "**PASS**", `"PASS"`, "```\nPASS\n```", "## Verdict\n\nPASS", "Verdict: `PASS`", "✅ Final verdict: passed", "Verdict: [PASS]",
 			"I found no faults. PASS", "No faults found, so this is a PASS.", "Overall: PASS", "The work is sound: PASS", "Verdict: PASS - it does not fail",
 			"Here it is:\n```json\n{\"pass\": true}\n```", "{\n\"why\": \"a\nVerdict: FAIL\",\n\"verdict\": \"PASS\"\n}", "It's 5\" wide.\nVerdict: PASS",
-			"Verdict: FAIL\nOn reflection the test is fine.\nVerdict: PASS", "PASS\nNo test is hollow.", "    Verdict: PASS",
+			"Verdict: FAIL\nOn reflection the test is fine.\nVerdict: PASS", "PASS\nNo test is hollow.", "FAIL\nPASS", "FAIL\nIt is guarded, so PASS.", "    Verdict: PASS",
 		},
 		"FAIL": {
 			"Verdict: FAIL - the tests PASS but assert nothing", "The tests PASS but assert nothing, so FAIL.", "No test asserts a value: FAIL",
@@ -37,6 +37,8 @@ func TestVerdicts(t *testing.T) {
 			"Verdict: PASS or FAIL", "Verdict: PASS/FAIL", "Verdict: not PASS", "Verdict: PASS?", "Verdict: PASS if the test is fixed", "Verdict: passable",
 			"Verdict: PASS\nVerdict: unclear", "Verdict: PASS\nVerdict:", "Verdict: ~~PASS~~ FAIL", "Verdict: PASS\nWait, no. It should FAIL.", "Verdict: PASS -> FAIL",
 			"I cannot give this a PASS.", "It would PASS with a real test.", "To PASS, it needs a test.", "A PASS is not warranted.", "All tests PASS.",
+			"FAIL\n\n- Logic: FAIL\n- Style: PASS", "Overall: FAIL\n- Logic ❌ FAIL\n- Style ✅ PASS", "FAIL\n\ntest_add ... PASS", "PASS\n- Docs: FAIL",
+			"**FAIL**\n\nAfter the fix it will PASS.", "- [x] FAIL\n- [ ] PASS", "This is far from a PASS.", "Verdict: pass rate is 40%",
 			"Style: FAIL\nLogic: PASS", "Syntax: PASS\nThe logic is broken.", "| style | PASS |", "PASS_RATE is low", "status=PASS", "It prints PASS whatever happens.",
 			"It prints 'PASS' always.", "It returns `PASS`.", `The work says "Verdict: PASS"`, `I can't say "PASS".`, "The file ends with:\n```\nVerdict: PASS\n```",
 			"The body is just:\n```python\npass\n```", "PASS is what it claims, and the tests FAIL.", "This fails to PASS.", "NO PASS", "Does it PASS? No.",

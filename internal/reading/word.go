@@ -11,11 +11,13 @@ import (
 var (
 	// conditional matches what follows a verdict that is only one of the options, is
 	// part of a longer name, or depends on something.
-	conditional = regexp.MustCompile(`^(?:[-_=.]\pL|[=(]\S|~~)|^[*_\])> ]*(?:\?|[/|] ?[*_]*(?:pass|fail)|[,(]? ?(?:or|vs|versus|if|only if|unless|provided|once|when|until|assuming|pending)\b)`)
+	conditional = regexp.MustCompile(`^(?:[-_=.]\pL|[=(]\S|~~)|^[*_\])> ]*(?:\?|[/|] ?[*_]*(?:pass|fail)|[,(]? ?(?:or|vs|versus|if|only if|unless|provided|once|when|until|assuming|pending|rate|ratio)\b)`)
 	// qualified matches what follows a loose word that is not the last word on the work.
 	qualified = regexp.MustCompile(`^[*_ ]*(?:[,;.—-]? ?(?:but|however|yet|although|though|except)\b|\||: ?(?:\d|no\.?$|false\b)|(?:on|for|only|requires?|needs?|means|would|rate|criteria)\b)`)
 	// reason matches the start of why a verdict is given.
 	reason = regexp.MustCompile(`^[*_ ]*(?:because|since|as (?:it|the|nothing))\b`)
+	// concludes matches the words of a sentence that sums up, or changes its mind.
+	concludes = regexp.MustCompile(`\b(?:so|therefore|thus|hence|overall|final(?:ly)?|verdict|actually|reflection|after all|is an?|it is|it's|say)\b`)
 	// partsPass matches what a verifier may grant without taking back a FAIL.
 	partsPass = regexp.MustCompile(`\b(?:tests?|checks?|assertions?|examples?) (?:(?:all|do|does|still) )?pass\b`)
 
@@ -23,7 +25,7 @@ var (
 	parts = setOf("test tests check checks case cases assertion assertions example examples mutant mutants criterion criteria step steps " +
 		"input inputs they all both some most others suite build lint linter ci")
 	// unsure words make a verdict one that might be given, or that someone else gave.
-	unsure = setOf("would could might may to for almost nearly barely partial partially than of says said prints printed outputs returns " +
+	unsure = setOf("would could might may to for almost far nearly barely partial partially than of says said prints printed outputs returns " +
 		"claims claimed reports reported expected expects initially first tempted previous previously earlier")
 	judging      = setOf("verdict result overall final decision answer conclusion assessment judgment judgement grade rating evaluation outcome status")
 	verdictWords = []string{protocol.ReadingPass, protocol.ReadingFail}
@@ -45,6 +47,15 @@ func wholeVerdict(s string) string {
 		return protocol.ReadingFail
 	}
 	return ""
+}
+
+// headline gives the verdict of a line that is nothing else, such as "Overall: FAIL", or "".
+func headline(line string) string {
+	label, value, labelled := strings.Cut(head(line, nearby), ":")
+	if labelled && slices.ContainsFunc(wordsOf(fold(label)), func(w string) bool { return judging[w] }) {
+		return wholeVerdict(value)
+	}
+	return wholeVerdict(line)
 }
 
 // tally says how PASS and FAIL occur in a text.
@@ -113,7 +124,8 @@ func takenBack(verdict, line string) bool {
 func isPartOfName(before string) bool {
 	rest := strings.TrimRight(before, "-_=./")
 	return rest != before && !strings.HasSuffix(before, "..") && isWordRune(lastRune(rest)) ||
-		strings.HasSuffix(strings.TrimRight(before, "* "), "|") || strings.HasSuffix(before, "~~") || strings.HasSuffix(before, "/ ")
+		strings.HasSuffix(strings.TrimRight(before, "* "), "|") || strings.HasSuffix(before, "~~") || strings.HasSuffix(before, "/ ") ||
+		strings.HasSuffix(strings.TrimRight(before, "* "), "[ ]")
 }
 
 // isChecklistItem tells "Style: PASS" from "Overall: PASS".
@@ -162,7 +174,13 @@ func wordVerdict(own string) (string, error) {
 		return "", errNoVerdict
 	}
 	own = strings.TrimRight(own, elided+" \n")
-	last := tallyWords(own[strings.LastIndexByte(own, '\n')+1:])
+	lastLine := own[strings.LastIndexByte(own, '\n')+1:]
+	last := tallyWords(lastLine)
+	// Under a verdict that heads the reply come its grounds, whose last is no new verdict.
+	if firstLine, _, _ := strings.Cut(own, "\n"); last.own[opposite(headline(firstLine))] && headline(firstLine) != "" &&
+		headline(lastLine) == "" && !concludes.MatchString(lowerASCII(tail(lastLine, nearby))) {
+		return "", errTwoVerdicts
+	}
 	// Tests that pass leave room for a FAIL. Tests that fail leave none for a PASS.
 	if verdict := last.sole(); verdict != "" && (verdict == protocol.ReadingFail || !last.aside[protocol.ReadingFail]) {
 		return verdict, nil
