@@ -108,6 +108,11 @@ func TestResponses(t *testing.T) {
 		{"anthropic", `{"content":[{"type":"text","text":"1"}],"stop_reason":"max_tokens"}`, "truncated: *raise max_tokens"},
 		{"anthropic", `{"content":[],"stop_reason":"refusal"}`, "declined: "},
 		{"http", `{"out":` + quote("PASS blue-herons "+testKey+" "+quote(testKey)) + `}`, `reply: PASS [redacted] [redacted] "[redacted]"`},
+		{"http", `{"out":"12","status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}}`, "truncated: *body"},
+		{"http", `{"out":"12","stopReason":"max_tokens"}`, "truncated: *body"},
+		{"http", `{"out":"12","details":{"finish_reason":"length"}}`, "truncated: *body"},
+		{"http", `{"out":"12","stop_type":"limit"}`, "truncated: *body"},
+		{"http", `{"out":"12","stop_type":"eos"}`, "reply: 12"},
 		{"http", `{"other":12}`, "unreadable: the response has no out*"},
 		{"http", `{"out":"12","done_reason":"length"}`, "truncated: *body"},
 	} {

@@ -79,6 +79,16 @@ func gjsonPath(path string) string {
 
 func (d *plainHTTP) request(b []byte, call *protocol.Call) []byte { return d.body.append(b, call) }
 
+// The endpoint is often a model's API under another name. These are where such APIs say
+// why a reply ended, and how they say that it was cut off.
+var (
+	stopReasons = []string{
+		"choices.0.finish_reason", "finish_reason", "stop_reason", "done_reason", "candidates.0.finishReason",
+		"incomplete_details.reason", "stopReason", "details.finish_reason", "0.details.finish_reason", "stop_type",
+	}
+	outOfTokens = []string{"length", "max_tokens", "max_output_tokens", "limit"}
+)
+
 func (d *plainHTTP) reply(body []byte) (Reply, *Error) {
 	reply := Reply{Text: string(body)}
 	if !validJSON(body) {
@@ -95,9 +105,8 @@ func (d *plainHTTP) reply(body []byte) (Reply, *Error) {
 		}
 		reply.Text = textOf(found)
 	}
-	// The endpoint is often a model's API under another name.
-	for _, path := range [...]string{"choices.0.finish_reason", "finish_reason", "stop_reason", "done_reason", "candidates.0.finishReason"} {
-		if reason := response.Get(path).Str; reason == "length" || strings.EqualFold(reason, "max_tokens") {
+	for _, path := range stopReasons {
+		if reason := response.Get(path).Str; slices.Contains(outOfTokens, strings.ToLower(reason)) {
 			return reply, cutOff(reason, "raise the token limit in the target's body")
 		}
 	}
