@@ -120,15 +120,20 @@ func serve(config string) (*server.Server, error) {
 	}
 	options.NoSigs, options.NoLog = true, true
 	options.AuthTimeout, options.TLSTimeout = Patience.Seconds(), Patience.Seconds() // a busy machine is not a wrong password
-	running, err := server.NewServer(options)
-	if err != nil {
-		return nil, err
-	}
-	if running.Start(); !running.ReadyForConnections(Patience) {
+	// A child that another test is starting may hold the port for a moment, until its exec.
+	const tries = 6
+	for range tries {
+		running, err := server.NewServer(options.Clone())
+		if err != nil {
+			return nil, err
+		}
+		if running.Start(); running.ReadyForConnections(Patience / tries) {
+			return running, nil
+		}
 		running.Shutdown()
-		return nil, errors.New("nats-server did not start")
+		running.WaitForShutdown()
 	}
-	return running, nil
+	return nil, errors.New("nats-server did not start")
 }
 
 const (

@@ -163,7 +163,13 @@ func (r running) call(method, path string) (status int, body string) {
 func (r running) sweep(t *testing.T, name string) {
 	t.Helper()
 	var report struct{ Run, State, Verdict, Reason string }
-	status, body := r.call(http.MethodPost, "/api/sweeps/"+name+"/run")
+	var status int
+	var body string
+	// A cluster that has only just made its streams may not give out the lock yet.
+	fleettest.Eventually(t, "sweep "+name+" to be free", func() bool {
+		status, body = r.call(http.MethodPost, "/api/sweeps/"+name+"/run")
+		return status != http.StatusConflict && !strings.Contains(body, "cannot claim a tick")
+	})
 	if status != http.StatusAccepted || json.Unmarshal([]byte(body), &report) != nil {
 		t.Fatalf("starting %s: %d %s", name, status, body)
 	}

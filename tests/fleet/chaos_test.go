@@ -126,19 +126,21 @@ func TestWorkerFrozen(t *testing.T) {
 	t.Parallel()
 	l := chaosLab(t, startServer(t).URL)
 	workers := l.solvers()
-	lost, awake := make(chan struct{}), make(chan struct{})
+	redone, awake := make(chan struct{}), make(chan struct{})
 	l.handle(func(c call, _ http.ResponseWriter, r *http.Request) bool {
-		if c.repeat == 4 {
-			until := lost // such calls may fill every slot, which the lost shards then need
-			select {
-			case <-lost:
-				until = awake
-			default:
-			}
-			select {
-			case <-until:
-			case <-r.Context().Done():
-			}
+		if c.repeat < 2 {
+			return false
+		}
+		// Later repeats are slow, so that work is left for the worker when it wakes. They
+		// cannot wait for that until the lost shards, which need a slot too, have run.
+		select {
+		case <-time.After(3 * time.Second):
+			return false
+		case <-redone:
+		}
+		select {
+		case <-awake:
+		case <-r.Context().Done():
 		}
 		return false
 	})
@@ -146,11 +148,11 @@ func TestWorkerFrozen(t *testing.T) {
 	workers["a"].Freeze()
 	l.release()
 	run.Says(lostWorker)
-	close(lost)
-	// It wakes with shards that others have done, and the last repeat waits for it to take a part.
+	// It wakes with shards that others have done.
 	l.redone(held, "a")
+	close(redone)
 	workers["a"].Thaw()
-	l.sees("the worker to be back", 0, func(c call) bool { return c.worker == "a" && c.repeat == 4 })
+	l.sees("the worker to be back", 0, func(c call) bool { return c.worker == "a" && c.repeat >= 2 })
 	close(awake)
 	l.survives(run)
 }

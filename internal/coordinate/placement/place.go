@@ -15,6 +15,7 @@ const (
 	// A choice is made among a sample, so that its cost does not grow with the fleet.
 	workerSample  = 8
 	segmentSample = 16
+	lostSample    = 8 * lostPieces // one shard's pieces stand together, and must not hide another's
 
 	// lead bounds the waiting segments, as a multiple of the concurrency. It keeps a
 	// fast worker from running far ahead of its partners.
@@ -139,17 +140,17 @@ func (c *Core) fitToBeAlone(w *worker) bool {
 
 // reach is how many segments a worker looks at. With nothing in flight that is
 // all of them, so that a run never stands still for an unlucky sample.
-func (c *Core) reach() int {
+func (c *Core) reach(sample int) int {
 	if c.inFlight == 0 {
 		return c.waiting.len()
 	}
-	return segmentSample
+	return sample
 }
 
 // mostLost finds the most often lost of the empty seats that w may take.
 func (c *Core) mostLost(w *worker) (best *segment, replica int) {
 	most := 0
-	for s := range c.lost.sample(c.random, c.reach()) {
+	for s := range c.lost.sample(c.random, c.reach(lostSample)) {
 		for r := range s.seats {
 			if seat := &s.seats[r]; seat.empty() && seat.losses > most && c.fleet.mayTake(w.Worker, s) {
 				best, replica, most = s, r, seat.losses
@@ -161,7 +162,7 @@ func (c *Core) mostLost(w *worker) (best *segment, replica int) {
 
 // anyWaiting finds a segment that w may take, among those that were never lost.
 func (c *Core) anyWaiting(w *worker) *segment {
-	for s := range c.waiting.sample(c.random, c.reach()) {
+	for s := range c.waiting.sample(c.random, c.reach(segmentSample)) {
 		if !s.wasLost() && c.fleet.mayTake(w.Worker, s) {
 			return s
 		}
