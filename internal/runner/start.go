@@ -32,16 +32,23 @@ type Request struct {
 	files     []string
 	selection ledger.Selection
 	holdout   *seal.Holdout
-	chosen    *[]string // notes that reading the cases adds
+	learnt    *learnt
+}
+
+// learnt is what reading a suite's cases finds out.
+type learnt struct {
+	notes   []string
+	partial bool
 }
 
 // RequestFor is the request to run the selected cases of a suite.
 func (r *Runner) RequestFor(s *suite.Suite, selection ledger.Selection) (Request, error) {
-	req := Request{Settings: s.Settings, files: s.Files(), selection: selection, chosen: &[]string{}}
+	req := Request{Settings: s.Settings, files: s.Files(), selection: selection, learnt: &learnt{}}
 	opener := &seal.Opener{Identity: r.options.Identity}
 	req.Cases = s.Cases(suite.Options{
 		Families: selection.Families, Limit: selection.Limit, Adversarial: selection.Adversarial, Unseal: opener.Open,
-		Note: func(note string) { *req.chosen = append(*req.chosen, note) },
+		Note:    func(note string) { req.learnt.notes = append(req.learnt.notes, note) },
+		LeftOut: func() { req.learnt.partial = true },
 	})
 	if len(s.SealedFiles()) == 0 {
 		return req, nil
@@ -90,8 +97,7 @@ func (r *Runner) create(ctx context.Context, req Request) (*ledger.Owner, error)
 
 	about := ledger.About{
 		ID: req.ID, Settings: req.Settings, TargetDigest: req.Settings.Target.Digest(), ReaderVersion: reading.Version,
-		Partial: len(req.selection.Families) > 0 || req.selection.Limit > 0, Selection: req.selection,
-		Sealed: req.holdout != nil, FailFast: req.FailFast, Sweep: req.Sweep, BaselineName: req.BaselineName, Notes: req.Notes, Files: req.files,
+		Selection: req.selection, Sealed: req.holdout != nil, FailFast: req.FailFast, Sweep: req.Sweep, BaselineName: req.BaselineName, Notes: req.Notes, Files: req.files,
 	}
 	about.Settings.Target, about.TargetMasked = req.Settings.Target.Public()
 	var digest suite.Digest
@@ -100,8 +106,8 @@ func (r *Runner) create(ctx context.Context, req Request) (*ledger.Owner, error)
 		return nil, err
 	}
 	owner.SuiteDigest = digest.String()
-	if req.chosen != nil {
-		owner.Notes = slices.Concat(owner.Notes, slices.Compact(*req.chosen))
+	if req.learnt != nil {
+		owner.Notes, owner.Partial = slices.Concat(owner.Notes, slices.Compact(req.learnt.notes)), req.learnt.partial
 	}
 	if req.Baseline != nil {
 		if err := owner.SetBaseline(req.Baseline); err != nil {

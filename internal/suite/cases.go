@@ -20,6 +20,8 @@ type Options struct {
 	Adversarial bool     // add variants
 	// Note is told once of each choice that was made for the user. It may be nil.
 	Note func(string)
+	// LeftOut is called if Families or Limit leaves a case out. It may be nil.
+	LeftOut func()
 	// Unseal opens a case file whose name ends in .age, in memory.
 	Unseal func(path string) ([]byte, error)
 }
@@ -55,6 +57,9 @@ func (s *Suite) stream(o Options, yield func(record.Case, error) bool) error {
 	sel := &selection{Suite: s, Options: o, seed: maphash.MakeSeed(), ids: map[uint64]bool{}, families: map[string]bool{}}
 	err := s.walk(o, func(e *entry) error {
 		chosen, err := sel.admit(e)
+		if !chosen && o.LeftOut != nil {
+			o.LeftOut()
+		}
 		if err == nil && chosen && !yield(e.Case, nil) {
 			return errDone
 		}
