@@ -198,6 +198,9 @@ func (s *shrinker) result() []record.Case {
 		if texts[key] {
 			continue
 		}
+		if c.VariantOf != "" {
+			c.ID = "shrunk-" + digest(key) // or it would clash with the same variant, made again
+		}
 		for ids[c.ID] {
 			c.ID += "+"
 		}

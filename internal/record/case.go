@@ -13,8 +13,8 @@ import (
 type Case struct {
 	Label
 	Text
-	// Columns are the case file's other columns. Prompt and Replies hold all that
-	// a run needs of them, so they are not stored.
+	// Columns are the case file's other columns. Asked and Replies hold all that
+	// is needed of them, so they are not stored.
 	Columns map[string]json.RawMessage `json:"-"`
 }
 
@@ -42,6 +42,8 @@ type Text struct {
 	// Prompt is what the target is sent, or nil when that is Input itself.
 	Prompt  *protocol.Input `json:"prompt,omitempty"`
 	Replies []string        `json:"replies,omitempty"` // for a replay target: one for all repeats, or one each
+	// Asked is each other column that the prompt names, and then its text.
+	Asked []string `json:"asked,omitempty"`
 	// Origin lets the generator rebuild the story of a generated case.
 	Origin string `json:"origin,omitempty"`
 }

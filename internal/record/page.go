@@ -41,6 +41,7 @@ func PackTexts(texts []Text) []byte {
 			w.input(*t.Prompt)
 		}
 		w.texts(t.Replies)
+		w.texts(t.Asked)
 		w.text(t.Origin)
 	})
 }
@@ -52,7 +53,7 @@ func UnpackTexts(packed []byte) ([]Text, error) {
 			prompt := r.input()
 			t.Prompt = &prompt
 		}
-		t.Replies, t.Origin = r.texts(), r.text()
+		t.Replies, t.Asked, t.Origin = r.texts(), r.texts(), r.text()
 	})
 }
 

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/flipgate/flipgate/internal/adversary"
@@ -61,6 +63,10 @@ func failingCases(run *ledger.Run) (failing []record.Case, flipped bool, err err
 	})
 	for _, i := range places {
 		c, failure := run.Case(i)
+		c.Columns = map[string]json.RawMessage{}
+		for column := range slices.Chunk(c.Asked, 2) {
+			c.Columns[column[0]], _ = json.Marshal(column[len(column)-1]) // a string cannot fail
+		}
 		failing, err = append(failing, c), errors.Join(err, failure)
 	}
 	return failing, flipped, err

@@ -135,6 +135,7 @@ func unknownName(name string, known []string) error {
 
 // prepare sets a case's Prompt and Content.
 func (p prompt) prepare(c *record.Case, column columnText) error {
+	c.Asked = nil
 	if p.bare() && p.namesInput() {
 		c.Prompt, c.Content = nil, content(c, nil)
 		return nil
@@ -154,6 +155,7 @@ func (p prompt) prepare(c *record.Case, column columnText) error {
 				return err
 			}
 			values[i], asked = value, append(asked, fold(name)+"\n"+value)
+			c.Asked = append(c.Asked, name, value)
 		}
 	}
 	if p.size(values) > limits.CaseBytes {
