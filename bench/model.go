@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
+
+	"github.com/flipgate/flipgate/internal/target/direct"
 )
 
 const modelName = "bench"
@@ -44,7 +47,19 @@ func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []figure{rate("rate", w.executions(), ours.Took, bare, m.goal), memory(ours, 0)}, nil
+	figures := []figure{rate("rate", w.executions(), ours.Took, bare, m.goal), memory(ours, 0)}
+	if m.delay > 0 || !direct.Supported {
+		return figures, nil
+	}
+	// The bare loop is as anyone would write it. This one has flipgate's own way to a local server.
+	address, err := url.Parse(endpoint)
+	if err != nil {
+		return nil, err
+	}
+	tuned, err := bareModel(ctx, direct.New(address), problems, w, func(int) string { return base })
+	alike := rate("rate", w.executions(), ours.Took, tuned, 0)
+	alike.of = "tuned loop"
+	return append(figures, alike), err
 }
 
 func modelSuite(base string) object {
@@ -60,7 +75,7 @@ func (b *bench) race(ctx context.Context, endpoint string, problems []problem, w
 		}
 		return err
 	}, func() (err error) {
-		if bare, err = bareModel(ctx, problems, w, base); err == nil {
+		if bare, err = bareModel(ctx, &http.Transport{MaxIdleConnsPerHost: w.concurrency}, problems, w, base); err == nil {
 			bareTraffic, err = takeTraffic(endpoint)
 		}
 		return err
@@ -71,8 +86,8 @@ func (b *bench) race(ctx context.Context, endpoint string, problems []problem, w
 	return ours, bare, err
 }
 
-func bareModel(ctx context.Context, problems []problem, w work, base func(lane int) string) (time.Duration, error) {
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: w.concurrency}}
+func bareModel(ctx context.Context, transport http.RoundTripper, problems []problem, w work, base func(lane int) string) (time.Duration, error) {
+	client := &http.Client{Transport: transport}
 	defer client.CloseIdleConnections()
 	return loop{calls: w.executions(), lanes: w.concurrency}.time(ctx, func(lane, i int) error {
 		return complete(client, base(lane), problems[i%len(problems)])

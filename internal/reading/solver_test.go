@@ -180,7 +180,7 @@ func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
 
 func TestACorrectionIsTheAnswer(t *testing.T) {
 	r := newReader(t, protocol.Solver, Config{})
-	for _, correction := range []string{"**Corrected answer:** 13", "Revised answer: 13", "So the updated answer is 13."} {
+	for _, correction := range []string{"**Corrected answer:** 13", "Revised answer: 13", "So the updated answer is 13.", "A：13\nI checked it 2 times."} {
 		if got := r.Score(expecting("12"), "Answer: 12\n\n"+correction); got.Outcome != protocol.Wrong || got.Reading != "13" {
 			t.Errorf("%q: %+v", correction, got)
 		}

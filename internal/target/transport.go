@@ -18,14 +18,13 @@ type transport interface {
 var nearby = func(u *url.URL) bool { return u.Scheme == "http" && loopback(u.Hostname()) }
 
 func transportTo(u *url.URL) transport {
-	general := &http.Transport{
+	if direct.Supported && nearby(u) {
+		return direct.New(u)
+	}
+	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: limits.Concurrency,
 		IdleConnTimeout:     90 * time.Second,
 	}
-	if nearby(u) {
-		return direct.New(u, general)
-	}
-	return general
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package direct
 
 import (
@@ -9,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"sync"
@@ -60,7 +63,7 @@ func newRig(t *testing.T, script func(net.Conn)) rig {
 		}
 	}()
 	u := &url.URL{Scheme: "http", Host: listener.Addr().String()}
-	r := rig{New(u, &http.Transport{}), u.String()}
+	r := rig{New(u), u.String()}
 	t.Cleanup(func() {
 		r.transport.CloseIdleConnections()
 		_ = listener.Close()
@@ -106,6 +109,7 @@ func TestAResponseIsReadWholeAndLeavesNothingForTheNext(t *testing.T) {
 		"after hints":     {response: "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\n\r\n" + ok("one"), want: "one", next: "the same"},
 		"gzipped":         {response: strings.Replace(ok(zipped.String()), head, head+"Content-Encoding: gzip\r\n", 1), want: "one"},
 		"falsely gzipped": {response: head + "Content-Encoding: gzip\r\nContent-Length: 3\r\n\r\none", want: "failed"},
+		"gzipped nothing": {response: head + "Content-Encoding: gzip\r\nContent-Length: 0\r\n\r\n"},
 		"the last":        {response: head + "Connection: close\r\nContent-Length: 3\r\n\r\none", want: "one"},
 		"to the end":      {response: "HTTP/1.0 200 OK\r\n\r\none", hangUp: true, want: "one"},
 		"doubled":         {response: ok("one") + ok("stray"), want: "one"},
@@ -163,4 +167,37 @@ func TestALateResponseIsNotTakenForTheNext(t *testing.T) {
 		close(gaveUp)
 		expect(t, r.post(t.Context(), "two"), "two on another")
 	}
+}
+
+func TestALongRequestSharesThePool(t *testing.T) {
+	r := newRig(t, func(c net.Conn) { fmt.Fprint(c, ok("one")) })
+	expect(t, r.post(t.Context(), "first"), "one")
+	long := strings.Repeat("x", 2*shortRequest)
+	expect(t, r.post(t.Context(), long), long[:100])
+	expect(t, r.post(t.Context(), "two"), "two on another") // the first went with the long reply, left part read
+}
+
+func TestALongRequestMayBeAnsweredUnread(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		c, _, _ := http.NewResponseController(w).Hijack()
+		t.Cleanup(func() { _ = c.Close() })
+		fmt.Fprint(c, ok("enough"))
+	}))
+	defer server.Close()
+	r := rig{New(&url.URL{Host: server.Listener.Addr().String()}), server.URL}
+	for range 2 {
+		expect(t, r.post(t.Context(), strings.Repeat("x", 32<<20)), "enough")
+	}
+}
+
+func TestAnIdleConnectionIsLetGo(t *testing.T) {
+	closed := make(chan struct{})
+	r := newRig(t, func(c net.Conn) {
+		fmt.Fprint(c, ok("one"))
+		_, _ = io.ReadAll(c)
+		close(closed)
+	})
+	expect(t, r.post(t.Context(), "first"), "one")
+	<-closed
+	expect(t, r.post(t.Context(), "two"), "two on another")
 }

@@ -4,6 +4,7 @@ package direct
 
 import "net"
 
-const canPeek = false
+// Supported says whether this system can tell that an idle connection is fit to use.
+const Supported = false
 
 func quiet(net.Conn) bool { return false }

@@ -7,7 +7,8 @@ import (
 	"syscall"
 )
 
-const canPeek = true
+// Supported says whether this system can tell that an idle connection is fit to use.
+const Supported = true
 
 // quiet reports whether c is open and has nothing to read. If not, it may lose a byte.
 func quiet(c net.Conn) (ok bool) {
