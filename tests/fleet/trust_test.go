@@ -68,8 +68,9 @@ func TestWorkerRunsOnlyWhatItsOperatorAllowed(t *testing.T) {
 		"two-types":       func(r *protocol.Run) { r.Target = []byte(`{"type":"reference",` + command[1:]) },
 		"no-target":       func(r *protocol.Run) { r.Target = nil },
 	} {
+		job.ID++ // a worker takes an id that it still holds for a double
 		forged := job
-		forged.ID, forged.Run.Lease = job.ID+uint64(len(lease)), lease
+		forged.Run.Lease = lease
 		forge(&forged.Run)
 		data, _ := json.Marshal(forged)
 		results := subscribe(t, conn, names.Results(lease))
