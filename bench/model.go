@@ -27,22 +27,27 @@ type modelRow struct {
 	goal                 float64
 }
 
-func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
-	problems, err := readProblems(b.gsm8kFile())
-	if err != nil {
-		return nil, err
+// prepare starts the endpoint for GSM8K, and writes a suite that calls it.
+func (m modelRow) prepare(b *bench, crew *crew) (problems []problem, endpoint string, w work, err error) {
+	if problems, err = readProblems(b.gsm8kFile()); err != nil {
+		return nil, "", w, err
 	}
+	if endpoint, err = crew.serve(b.self, "endpoint", b.gsm8kFile()); err != nil {
+		return nil, "", w, err
+	}
+	w = work{cases: len(problems), repeats: b.scaled(m.repeats), concurrency: m.concurrency}
+	w.suite, err = b.writeProblems(problems, modelSuite(baseURL(endpoint, m.delay)))
+	return problems, endpoint, w, err
+}
+
+func (m modelRow) measure(b *bench, ctx context.Context) ([]figure, error) {
 	crew := newCrew(ctx)
 	defer crew.stop()
-	endpoint, err := crew.serve(b.self, "endpoint", b.gsm8kFile())
+	problems, endpoint, w, err := m.prepare(b, crew)
 	if err != nil {
 		return nil, err
 	}
 	base := baseURL(endpoint, m.delay)
-	w := work{cases: len(problems), repeats: b.scaled(m.repeats), concurrency: m.concurrency}
-	if w.suite, err = b.writeProblems(problems, modelSuite(base)); err != nil {
-		return nil, err
-	}
 	ours, bare, err := b.race(ctx, endpoint, problems, w, func(int) string { return base })
 	if err != nil {
 		return nil, err

@@ -28,18 +28,10 @@ func (b *bench) promptfoo(ctx context.Context) ([]figure, error) {
 	if err := errors.Join(err, onlyLoopback(interfaces)); err != nil {
 		return nil, err
 	}
-	problems, err := readProblems(b.gsm8kFile())
-	if err != nil {
-		return nil, err
-	}
 	crew := newCrew(ctx)
 	defer crew.stop()
-	endpoint, err := crew.serve(b.self, "endpoint", b.gsm8kFile())
+	problems, endpoint, w, err := modelRow{repeats: 2, concurrency: 64}.prepare(b, crew)
 	if err != nil {
-		return nil, err
-	}
-	w := work{cases: len(problems), repeats: b.scaled(2), concurrency: 64}
-	if w.suite, err = b.writeProblems(problems, modelSuite(baseURL(endpoint, 0))); err != nil {
 		return nil, err
 	}
 	var ours, theirs cost
