@@ -177,7 +177,8 @@ func wordVerdict(own string) (string, error) {
 	lastLine := own[strings.LastIndexByte(own, '\n')+1:]
 	last := tallyWords(lastLine)
 	// Under a verdict that heads the reply come its grounds, whose last is no new verdict.
-	if firstLine, _, _ := strings.Cut(own, "\n"); last.own[opposite(headline(firstLine))] && headline(firstLine) != "" &&
+	firstLine, _, _ := strings.Cut(own, "\n")
+	if opening := headline(firstLine); opening != "" && last.own[opposite(opening)] &&
 		headline(lastLine) == "" && !concludes.MatchString(lowerASCII(tail(lastLine, nearby))) {
 		return "", errTwoVerdicts
 	}

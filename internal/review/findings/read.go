@@ -33,15 +33,18 @@ type Vote struct {
 // summaryBytes bounds one finding. The ledger has the whole reply.
 const summaryBytes = 4000
 
+// tagEnd is a reasoning tag from its name on.
+const tagEnd = `(?:think|thinking|thought|reasoning)>`
+
 var (
 	colour   = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	declines = regexp.MustCompile(`(?i)^\W*(?:REFUSED\b|(?:(?:I.m |I am )?sorry|I apologi[sz]e|unfortunately)?\W*(?:but )?I(?: can.?t| cannot| can not| won.t| will not| must decline| decline| refuse|(?:.m| am) (?:unable|not able))\b\W*(?:to )?(?:help|assist|review|comply|provide|do|$))`)
 	// rejects is FAIL in other words. Left unreadable, such a reply would pass.
 	rejects   = regexp.MustCompile(`(?m)^\W*(?:FAILED|REJECT(?:ED)?)\b|\bnot PASS\b|(?i:\bverdict\W+(?:failed|reject(?:ed)?|request.changes|changes.requested)\b)`)
-	thinking  = regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`)
-	thoughtOf = regexp.MustCompile(`(?i)</(?:think|thinking|thought|reasoning)>`)
-	loneEnd   = regexp.MustCompile(`(?im)^[ \t]*</(?:think|thinking|thought|reasoning)>`)
-	anyTag    = regexp.MustCompile(`(?i)</?(?:think|thinking|thought|reasoning)>`)
+	thinking  = regexp.MustCompile(`(?i)^\s*<` + tagEnd)
+	thoughtOf = regexp.MustCompile(`(?i)</` + tagEnd)
+	loneEnd   = regexp.MustCompile(`(?im)^[ \t]*</` + tagEnd)
+	anyTag    = regexp.MustCompile(`(?i)</?` + tagEnd)
 )
 
 // Read reads the reply to p. The verdict word is the verifier reader's, and the
