@@ -138,8 +138,15 @@ func (p *Process) signal(s os.Signal) {
 // Terminate sends SIGTERM. Like Freeze and Thaw, it skips the test on Windows.
 func (p *Process) Terminate() { p.signal(sigTerm) }
 
-// Freeze sends SIGSTOP.
-func (p *Process) Freeze() { p.signal(sigStop) }
+// Freeze sends SIGSTOP, and waits for it to take hold. Until the thread that gets
+// the signal is scheduled, the others go on working.
+func (p *Process) Freeze() {
+	p.t.Helper()
+	p.signal(sigStop)
+	if err := awaitStop(p.Pid()); err != nil {
+		p.t.Fatalf("%v did not freeze: %v", p.cmd.Args[1:], err)
+	}
+}
 
 // Thaw sends SIGCONT.
 func (p *Process) Thaw() { p.signal(sigCont) }

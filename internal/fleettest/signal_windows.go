@@ -1,5 +1,10 @@
 package fleettest
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
 var sigTerm, sigStop, sigCont os.Signal
+
+func awaitStop(int) error { return errors.ErrUnsupported }
