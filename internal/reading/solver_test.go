@@ -171,9 +171,14 @@ func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
 	outcomes{
 		protocol.Correct: {
 			"Answer: 12, in total", "Answer (in dollars): 12", "Answer: 12\nUnit: USD", "Answer: 12\nUnit: none", "The money in boxes is 12.",
-			"Answer: $12 for two hours",
+			"Answer: $12 for two hours", "In dollars, the answer is 12.", "It was 1200 in cents, so the answer is 12.", "Counted in cents, the answer is $12.",
+			"She works in hours. The answer is 12.",
 		},
-		protocol.Wrong: {"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12."},
+		protocol.Wrong: {
+			"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12.",
+			"In cents, the answer is 12.", "In cents, the total is 12.", "In cents, the final answer is: **12**", `In cents, the answer is $\boxed{12}$.`,
+			`The total in cents is \(\boxed{12}\).`, `In cents: \boxed{12}`,
+		},
 		protocol.Error: {"12 dollars and fifty cents", "$12 and twenty-five cents", "Answer: 12. It could also be 13."},
 	}.check(t, Config{}, &protocol.Case{Expected: []string{"12"}, Unit: "dollars"})
 }

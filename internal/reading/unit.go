@@ -32,7 +32,7 @@ var measures = func() map[string]string {
 var (
 	unitWord = regexp.MustCompile(`^[ -]?(\p{Sc}|[%°/]|\pL[\pL\pN']*(?:\^\d)?)`)
 	// leadingUnit matches the words before a number that name its unit: "the total in cents is".
-	leadingUnit = regexp.MustCompile(`\b(?:in|number of) (\pL+s)(?:\)?[*_]*[,:]|\)?,?(?: it| that)? is)[*_ ]*$`)
+	leadingUnit = regexp.MustCompile(`\b(?:in|number of) (\pL+s)(?:\)?[*_]*[,:]|\)?,?(?: it| that|, the(?: \pL+){1,2})? is:?)[*_ $\\(\[]*$`)
 	// unitLine matches a line of its own under a marked answer.
 	unitLine = regexp.MustCompile(`(?i)^[\s*_-]*units?[*_]*:[*_ ]*([^\n]+)`)
 	lengths  = setOf("millimeter centimeter meter kilometer inch foot yard mile")
