@@ -59,8 +59,10 @@ func (t *turn) claimInNATS(ctx context.Context, asked bool) error {
 	}
 	if inUse, err := t.service.ledger.SweepInUse(t.Name); err != nil {
 		return err
-	} else if inUse || elsewhere || asked && t.Run != "" || t.shared.unsettled() {
+	} else if inUse || elsewhere || asked && t.Run != "" {
 		return ErrBusy
+	} else if t.shared.unsettled() {
+		return errUnsettled
 	}
 	if err := t.lock(ctx); err != nil {
 		return err

@@ -71,6 +71,10 @@ func (k *keeper) serve(ctx context.Context) {
 // visit takes a turn if one is owed, or if asked is set, which is then told the run's id.
 func (k *keeper) visit(ctx context.Context, asked func(run string)) error {
 	t, err := k.claim(ctx, asked != nil)
+	// A tick is tried again at the next look. A start by hand has no next look.
+	for asked != nil && errors.Is(err, errUnsettled) && bus.Sleep(ctx, settling/10) {
+		t, err = k.claim(ctx, true)
+	}
 	k.note(ctx, err)
 	if t == nil {
 		return err

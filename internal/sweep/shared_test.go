@@ -130,6 +130,23 @@ func TestALockThatNATSLostIsPutBack(t *testing.T) {
 	b.verdicts("")
 }
 
+func TestAStartByHandJustAfterAnOutageRuns(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a := w.start("a", nats.URL)
+	a.idle()
+	conn := must(a.Runner.Bus())(t).Conn()
+	nats.Wipe()
+	nats.Start()
+	fleettest.Eventually(t, "a to reconnect", func() bool { return conn.Stats().Reconnects > 0 && conn.IsConnected() })
+	var err error
+	fleettest.Eventually(t, "NATS to answer", func() bool {
+		_, err = a.Start("nightly")
+		return err == nil || errors.Is(err, ErrBusy)
+	})
+	same(t, nil, err)
+}
+
 func TestAClusterLosesTheLeaderOfTheLocks(t *testing.T) {
 	w := newWorld(t)
 	cluster := fleettest.StartCluster(t, fleettest.Options{})
