@@ -12,6 +12,7 @@ type answer struct {
 	cut    bool // it ends inside a JSON object
 	// before and after are the rest of its line, and below the lines that follow.
 	before, after, below string
+	lead                 string // the reply up to the end of the marker
 	unit, trace          string // from a JSON object
 }
 
@@ -28,6 +29,7 @@ func lastMarker(text string) (answer, bool) {
 	for end := len(text); end > 0; {
 		start := strings.LastIndexByte(text[:end], '\n') + 1
 		if a, ok := markerIn(text[start:end], text[end:]); ok {
+			a.lead = text[:start+len(a.lead)]
 			return a, true
 		}
 		end = start - 1
@@ -48,7 +50,7 @@ func markerIn(line, below string) (answer, bool) {
 	if end < 0 {
 		return answer{}, false
 	}
-	a := answer{marked: true, before: line[:start], below: below}
+	a := answer{marked: true, before: line[:start], lead: line[:end], below: below}
 	a.text = closeEmphasis(line[:end], line[end:])
 	if !hasWord(a.text) && strings.Trim(a.text, ` \[$*_`) == "" {
 		a.text, a.below = nextLine(below)
@@ -121,7 +123,7 @@ func nextLine(s string) (line, below string) {
 
 // boxed reads up to the brace that closes a box. An unclosed one holds nothing.
 func boxed(before, rest, below string) answer {
-	a := answer{marked: true, before: before, below: below}
+	a := answer{marked: true, before: before, lead: before, below: below}
 	for i, depth := 0, 1; i < len(rest); i++ {
 		switch rest[i] {
 		case '{':

@@ -114,7 +114,7 @@ func (r *Reader) compareNumber(c *protocol.Case, a answer, expected bare) Result
 		want.name = percent
 	case c.Unit == "":
 		want = parseUnit(expected.currency)
-	case (a.unit == c.Unit || a.unit == "") && a.before == "" && a.after == "" && isInteger(a.text):
+	case (a.unit == c.Unit || a.unit == "") && a.lead == "" && a.after == "" && isInteger(a.text):
 		a.unit = "" // the common case needs no unit parsed
 	default:
 		want = parseUnit(c.Unit)
@@ -152,8 +152,8 @@ func (r *Reader) readNumber(a answer, want unit) (quantity, error) {
 		return quantity{}, err
 	}
 	q, err := r.readQuantity(sentence, a.marked, want)
-	if len(q.units) == 0 && a.before != "" {
-		if stated := unitBefore(fold(tail(a.before, nearby))); stated.name != "" {
+	if err == nil && want.name != "" && len(q.units) == 0 && a.unit == "" && (a.lead != "" || !isInteger(a.text)) {
+		if stated := unitBefore(leadOf(a, sentence, q), want); stated.name != "" {
 			q.units = append(q.units, stated)
 		}
 	}

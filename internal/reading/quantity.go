@@ -156,9 +156,6 @@ func inContext(before, value, after string, want unit) (quantity, error) {
 	if qualifiedBefore.MatchString(tail(before, nearby)) || changesNumber(after, stated, want, currency != "") {
 		return q, errQualified
 	}
-	if stated.name == "" && currency == "" {
-		stated = unitBefore(before)
-	}
 	if stated.name != "" {
 		q.units = append(q.units, stated)
 	}

@@ -172,15 +172,41 @@ func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
 		protocol.Correct: {
 			"Answer: 12, in total", "Answer (in dollars): 12", "Answer: 12\nUnit: USD", "Answer: 12\nUnit: none", "The money in boxes is 12.",
 			"Answer: $12 for two hours", "In dollars, the answer is 12.", "It was 1200 in cents, so the answer is 12.", "Counted in cents, the answer is $12.",
-			"She works in hours. The answer is 12.",
+			"She works in hours. The answer is 12.", "In dollars, not in cents, the answer is 12.", "In cents it is 1200, so the answer is 12.",
+			"Multiplying the rate by the number of hours, the answer is 12.", `Multiplying by the number of days: \boxed{12}`,
+			"Her pay divided by the number of hours is 12.", "Since she is paid in cents, the total is 12.", "In cents, the answer is 12.\nUnit: dollars",
+			"In cents, it is 1200.\n\\boxed{12}", "Time in hours: 3\nAnswer: 12", "In years past, she earned 12.", "The prize in second is 12.",
+			"In total, the answer is 12.", "The total in US dollars is 12.", "Answer (in $): 12", "In dollars per hour, it is 12.",
 		},
 		protocol.Wrong: {
 			"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12.",
 			"In cents, the answer is 12.", "In cents, the total is 12.", "In cents, the final answer is: **12**", `In cents, the answer is $\boxed{12}$.`,
-			`The total in cents is \(\boxed{12}\).`, `In cents: \boxed{12}`,
+			`The total in cents is \(\boxed{12}\).`, `In cents: \boxed{12}`, "In EUR, the answer is 12.", "In yen, the answer is 12.", "In cents the total is 12.",
+			"In cents, the answer is:\n\\[\n\\boxed{12}\n\\]", "The total in cents is\n$$\\boxed{12}$$", "In cents:\nAnswer: 12", "The total in cents is:\n12",
+			`In cents, my **final answer** is $x = \boxed{12}$.`, "So, in **US cents**, then, the answer is 12.", "(In cents) the answer is 12.",
+			"The answer is (in cents) 12.", "Answer (cents): 12", "Converted to cents, the answer is 12.", "The total in cents is 7 + 5 = 12.",
+			"The sum paid by Mia in cents is 12.", "In thousands of dollars, the answer is 12.", "In cents, the answer is twelve.",
 		},
 		protocol.Error: {"12 dollars and fifty cents", "$12 and twenty-five cents", "Answer: 12. It could also be 13."},
 	}.check(t, Config{}, &protocol.Case{Expected: []string{"12"}, Unit: "dollars"})
+
+	for unit, o := range map[string]outcomes{
+		"meters": {
+			protocol.Correct: {"In m, the answer is 12.", "Multiplying speed by the time in seconds, the answer is 12."},
+			protocol.Wrong:   {"In feet, the answer is 12.", "Answer (in cm): 12", "In square meters, the answer is 12."},
+		},
+		"miles per hour": {
+			protocol.Correct: {"In mph, the answer is 12.", "The speed in miles per hour is 12.", "Dividing the distance by the time in hours, the speed is 12."},
+			protocol.Wrong:   {"In kilometers per hour, the answer is 12.", "Answer (km/h): 12", "The speed in miles per minute is 12."},
+		},
+		"million dollars": {
+			protocol.Correct: {"In millions, the answer is 12.", "In millions of dollars, the answer is 12."},
+			protocol.Wrong:   {"In thousands, the answer is 12.", "In millions of euros, the answer is 12."},
+		},
+		"": {protocol.Correct: {"In cents, the answer is 12.", "In thousands, the answer is 12."}},
+	} {
+		o.check(t, Config{}, &protocol.Case{Expected: []string{"12"}, Unit: unit})
+	}
 }
 
 func TestACorrectionIsTheAnswer(t *testing.T) {

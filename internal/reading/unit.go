@@ -31,10 +31,6 @@ var measures = func() map[string]string {
 
 var (
 	unitWord = regexp.MustCompile(`^[ -]?(\p{Sc}|[%°/]|\pL[\pL\pN']*(?:\^\d)?)`)
-	// leadingUnit matches the words before a number that name its unit: "the total in cents is".
-	leadingUnit = regexp.MustCompile(`\b(?:in|number of) (\pL+s)(?:\)?[*_]*[,:]|\)?,?(?: it| that|, the(?: \pL+){1,2})? is:?)[*_ $\\(\[]*$`)
-	// unitLine matches a line of its own under a marked answer.
-	unitLine = regexp.MustCompile(`(?i)^[\s*_-]*units?[*_]*:[*_ ]*([^\n]+)`)
 	lengths  = setOf("millimeter centimeter meter kilometer inch foot yard mile")
 	// fillers may stand between a number and its unit.
 	fillers = setOf("more fewer less extra additional total whole full remaining us different")
@@ -104,22 +100,6 @@ func unitAfter(s string) unit {
 		u.of, _ = unitName(words[1:])
 	}
 	return u
-}
-
-// unitBefore reads the measure that the folded text before a number gives it in, if any.
-func unitBefore(s string) unit {
-	if m := leadingUnit.FindStringSubmatch(tail(s, nearby)); m != nil {
-		return unit{name: measures[singular(m[1])]}
-	}
-	return unit{}
-}
-
-// unitBelow gives the unit on the line under a marked answer, or "".
-func unitBelow(below string) string {
-	if m := unitLine.FindStringSubmatch(head(below, nearby)); m != nil && !nonAnswers[textValue(m[1])] && textValue(m[1]) != "none" {
-		return m[1]
-	}
-	return ""
 }
 
 func unitName(words []string) (name string, rest []string) {
