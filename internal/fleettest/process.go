@@ -139,7 +139,7 @@ func (p *Process) signal(s os.Signal) {
 func (p *Process) Terminate() { p.signal(sigTerm) }
 
 // Freeze sends SIGSTOP, and waits for it to take hold. Until the thread that gets
-// the signal is scheduled, the others go on working.
+// the signal is scheduled, the others go on working. The process must be running.
 func (p *Process) Freeze() {
 	p.t.Helper()
 	p.signal(sigStop)
