@@ -210,6 +210,8 @@ func (w webSweeps) Start(name string) (string, error) {
 		err = web.ErrNoSweep
 	case errors.Is(err, sweep.ErrBusy):
 		err = web.ErrBusy
+	case errors.Is(err, sweep.ErrNoClaim):
+		err = web.ErrHeldUp
 	}
 	return id, err
 }

@@ -11,6 +11,10 @@ import (
 	"github.com/flipgate/flipgate/internal/ledger"
 )
 
+// errNotYet is for a lock that says nothing about a run just now: a look has the
+// ledger's, or NATS may have lost its own.
+var errNotYet = fmt.Errorf("%w yet", ErrNoClaim)
+
 // claim gives a turn with both locks held, or nil if there is none to take.
 func (k *keeper) claim(ctx context.Context, asked bool) (*turn, error) {
 	unlock, err := k.service.ledger.Hold("sweep-"+k.key(), 500*time.Millisecond)
@@ -24,9 +28,13 @@ func (k *keeper) claim(ctx context.Context, asked bool) (*turn, error) {
 	if err = k.service.ledger.Sweep(k.Name, &t.state); err == nil {
 		t.saved = t.state
 		k.set(func() { k.seen = t.state })
-		err = ErrBusy
-		if unlock != nil {
+		switch {
+		case unlock != nil:
 			err = t.claimInNATS(ctx, asked)
+		case t.Run != "":
+			err = ErrBusy
+		default:
+			err = errNotYet
 		}
 	}
 	if err == nil && t.Run != "" {
@@ -62,7 +70,7 @@ func (t *turn) claimInNATS(ctx context.Context, asked bool) error {
 	} else if inUse || elsewhere || asked && t.Run != "" {
 		return ErrBusy
 	} else if t.shared.unsettled() {
-		return errUnsettled
+		return errNotYet
 	}
 	if err := t.lock(ctx); err != nil {
 		return err
@@ -112,7 +120,7 @@ func (t *turn) lock(ctx context.Context) error {
 
 // withoutNATS leaves a tick owed, and tells the hooks once it has waited too long.
 func (t *turn) withoutNATS(ctx context.Context, cause error) error {
-	err := fmt.Errorf("cannot claim a tick: %w; check the NATS server, its JetStream and this user's permissions", cause)
+	err := fmt.Errorf("%w: %w; check the NATS server, its JetStream and this user's permissions", ErrNoClaim, cause)
 	now := t.service.Now()
 	known := merge(t.standing, standing{}, t.Schedule, t.service.began, now)
 	if ctx.Err() != nil || t.CutOff || t.Run == "" && !known.due(t.Schedule, now) {

@@ -12,6 +12,9 @@ import (
 	"github.com/flipgate/flipgate/internal/suite"
 )
 
+// longestWait bounds a start by hand: the process that has the ledger's lock may be frozen.
+const longestWait = 15 * time.Second
+
 // keeper keeps one sweep to its schedule. Two locks keep the sweep from overlapping
 // itself: a file, among the instances on one ledger, and a key, among those on one NATS.
 type keeper struct {
@@ -72,7 +75,8 @@ func (k *keeper) serve(ctx context.Context) {
 func (k *keeper) visit(ctx context.Context, asked func(run string)) error {
 	t, err := k.claim(ctx, asked != nil)
 	// A tick is tried again at the next look. A start by hand has no next look.
-	for asked != nil && errors.Is(err, errUnsettled) && bus.Sleep(ctx, settling/10) {
+	until := time.Now().Add(longestWait)
+	for asked != nil && errors.Is(err, errNotYet) && time.Now().Before(until) && bus.Sleep(ctx, settling/10) {
 		t, err = k.claim(ctx, true)
 	}
 	k.note(ctx, err)
@@ -88,7 +92,7 @@ func (k *keeper) visit(ctx context.Context, asked func(run string)) error {
 
 // note logs trouble when it begins and ends, not at every look.
 func (k *keeper) note(ctx context.Context, err error) {
-	if errors.Is(err, ErrBusy) || ctx.Err() != nil {
+	if errors.Is(err, ErrBusy) || errors.Is(err, errNotYet) || ctx.Err() != nil {
 		return
 	}
 	k.mu.Lock()

@@ -20,6 +20,8 @@ import (
 var (
 	ErrNoSweep = errors.New("no such sweep")
 	ErrBusy    = errors.New("the sweep is already running")
+	// ErrNoClaim says that no run began, and that none is known to be under way.
+	ErrNoClaim = errors.New("cannot claim a tick")
 )
 
 // Config is what a Service needs.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -22,10 +21,7 @@ const (
 	patience = 3 * time.Second // for one exchange with NATS
 )
 
-var (
-	errAway      = errors.New("NATS does not answer")
-	errUnsettled = fmt.Errorf("%w, perhaps: NATS may have just lost its lock", ErrBusy)
-)
+var errAway = errors.New("NATS does not answer")
 
 // shared is one sweep's part of NATS: its standing, which lasts, and its lock, which
 // expires. They are in two buckets, since an update clears a key's own TTL.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/flipgate/flipgate/internal/fleettest"
 	"github.com/flipgate/flipgate/internal/ledger"
@@ -130,21 +131,50 @@ func TestALockThatNATSLostIsPutBack(t *testing.T) {
 	b.verdicts("")
 }
 
+// startsAfterAWipe restarts NATS empty, and gives the first clear answer to i's start by hand.
+func (i *instance) startsAfterAWipe(nats *fleettest.Server, others ...*instance) (err error) {
+	nats.Wipe()
+	nats.Start()
+	for _, each := range append(others, i) {
+		conn := must(each.Runner.Bus())(i.t).Conn()
+		fleettest.Eventually(i.t, "a reconnect", func() bool { return conn.Stats().Reconnects > 0 && conn.IsConnected() })
+	}
+	fleettest.Eventually(i.t, "NATS to answer", func() bool {
+		_, err = i.Start("nightly")
+		return !errors.Is(err, ErrNoClaim) || errors.Is(err, errNotYet)
+	})
+	return err
+}
+
 func TestAStartByHandJustAfterAnOutageRuns(t *testing.T) {
 	w := newWorld(t)
 	nats := fleettest.StartServer(t, fleettest.Options{})
 	a := w.start("a", nats.URL)
 	a.idle()
-	conn := must(a.Runner.Bus())(t).Conn()
-	nats.Wipe()
-	nats.Start()
-	fleettest.Eventually(t, "a to reconnect", func() bool { return conn.Stats().Reconnects > 0 && conn.IsConnected() })
-	var err error
-	fleettest.Eventually(t, "NATS to answer", func() bool {
-		_, err = a.Start("nightly")
-		return err == nil || errors.Is(err, ErrBusy)
-	})
-	same(t, nil, err)
+	same(t, nil, a.startsAfterAWipe(nats))
+}
+
+func TestAStartByHandLetsALostLockBePutBack(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a, b := w.start("a", nats.URL), w.start("b", nats.URL)
+	defer must(a.keepers[0].claim(a.ctx, true))(t).release()
+	same(t, true, errors.Is(b.startsAfterAWipe(nats, a), ErrBusy))
+	b.verdicts("")
+}
+
+func TestAStartByHandWithoutNATSIsNotToldThatItRuns(t *testing.T) {
+	w := newWorld(t)
+	nats := fleettest.StartServer(t, fleettest.Options{})
+	a := w.start("a", nats.URL)
+	a.idle()
+	nats.Stop()
+	// A look that waits for NATS has the ledger's lock meanwhile.
+	time.AfterFunc(time.Second, must(a.ledger.Hold("sweep-"+a.keepers[0].key(), time.Minute))(t))
+	_, err := a.Start("nightly")
+	same(t, true, errors.Is(err, ErrNoClaim) && !errors.Is(err, ErrBusy))
+	contains(t, err.Error(), "NATS")
+	a.verdicts("")
 }
 
 func TestAClusterLosesTheLeaderOfTheLocks(t *testing.T) {

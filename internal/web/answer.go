@@ -60,6 +60,8 @@ func refusalOf(err error) *refusal {
 		return &refusal{http.StatusNotFound, err.Error()}
 	case errors.Is(err, ErrBusy):
 		return &refusal{http.StatusConflict, err.Error()}
+	case errors.Is(err, ErrHeldUp):
+		return &refusal{http.StatusServiceUnavailable, err.Error()}
 	case usage.Is(err):
 		return &refusal{http.StatusUnprocessableEntity, err.Error()}
 	}

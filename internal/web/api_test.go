@@ -106,13 +106,16 @@ func TestWhatIsAbsentIsNotFound(t *testing.T) {
 }
 
 func TestASweepIsStartedOnce(t *testing.T) {
-	s := serve(t, Config{Sweeps: &schedule{sweeps: []Sweep{{Name: "every night/EU"}, {Name: "broken", Problem: "judge.yaml:3: unknown key"}}}})
+	s := serve(t, Config{Sweeps: &schedule{sweeps: []Sweep{
+		{Name: "every night/EU"}, {Name: "broken", Problem: "judge.yaml:3: unknown key"}, {Name: "held", Problem: "NATS does not answer"},
+	}}})
 	a := s.expect(202, "POST /api/sweeps/every%20night%2FEU/run")
 	if id := decoded[map[string]string](a.body)["run"]; id != "started-1" || a.header.Get("Location") != "/api/runs/started-1" {
 		t.Errorf("run %q at %q", id, a.header.Get("Location"))
 	}
 	s.expect(409, "POST /api/sweeps/every%20night%2FEU/run")
 	s.expect(404, "POST /api/sweeps/other/run")
+	contains(t, s.expect(503, "POST /api/sweeps/held/run").body, "try again")
 	contains(t, s.expect(422, "POST /api/sweeps/broken/run").body, "judge.yaml:3")
 	contains(t, s.expect(200, "GET /sweeps").body, "judge.yaml:3", `href="/sweeps/every%20night%2FEU"`)
 }

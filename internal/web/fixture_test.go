@@ -141,6 +141,8 @@ func (s *schedule) Start(name string) (string, error) {
 		case sweep.Name != name:
 		case sweep.Running:
 			return "", ErrBusy
+		case sweep.Problem == "NATS does not answer":
+			return "", ErrHeldUp
 		case sweep.Problem != "":
 			return "", usage.Errorf("%s", sweep.Problem)
 		default:

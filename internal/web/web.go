@@ -33,7 +33,7 @@ type Config struct {
 type Sweeps interface {
 	List() []Sweep
 	// Start begins a run and does not wait for it. It fails with [ErrNoSweep],
-	// [ErrBusy], or a usage error for a broken suite.
+	// [ErrBusy], [ErrHeldUp], or a usage error for a broken suite.
 	Start(name string) (runID string, err error)
 }
 
@@ -52,6 +52,7 @@ type Sweep struct {
 var (
 	ErrNoSweep = errors.New("no such sweep")
 	ErrBusy    = errors.New("the sweep is already running")
+	ErrHeldUp  = errors.New("the sweep cannot start just now; check that NATS answers, and try again")
 )
 
 // maxReaders bounds how many requests unpack a run at once, since each may hold

@@ -168,7 +168,7 @@ func (r running) sweep(t *testing.T, name string) {
 	// A cluster that has only just made its streams may not give out the lock yet.
 	fleettest.Eventually(t, "sweep "+name+" to be free", func() bool {
 		status, body = r.call(http.MethodPost, "/api/sweeps/"+name+"/run")
-		return status != http.StatusConflict && !strings.Contains(body, "cannot claim a tick")
+		return status != http.StatusConflict && status != http.StatusServiceUnavailable
 	})
 	if status != http.StatusAccepted || json.Unmarshal([]byte(body), &report) != nil {
 		t.Fatalf("starting %s: %d %s", name, status, body)
