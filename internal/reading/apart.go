@@ -22,7 +22,7 @@ var (
 	otherNumber = regexp.MustCompile(`\d.*\pL\pL`)
 	// or if only a verb parts it from the number ("the total in cents is 12") and it is no operand.
 	adjoining = regexp.MustCompile(`^(?:[)\]]?,?(?: it| that)? (?:is|are|equals|comes to|w(?:ould|ill) be)(?: about)?|[)\],:]| ?=)(?:[^\pL]|\b\pL ?=)*$`)
-	operand   = regexp.MustCompile(`\b(?:(?:multipl|divid)\pL+ (?:\pL+ ){0,3}by|times|not|than) (?:\pL+ ){0,2}$`)
+	operand   = regexp.MustCompile(`(?:\b(?:(?:multipl|divid)\pL+ (?:\pL+ ){0,3}by|times|not|than) |\S ?[/÷×*+] ?)(?:\pL+ ){0,2}$`)
 
 	// uncounted measures have no plural. The others need one here: "in second place" names no unit.
 	uncounted = setOf("yen percent celsius fahrenheit mph kph")

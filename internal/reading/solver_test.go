@@ -177,6 +177,7 @@ func TestAUnitStatedAwayFromItsNumberCounts(t *testing.T) {
 			"Her pay divided by the number of hours is 12.", "Since she is paid in cents, the total is 12.", "In cents, the answer is 12.\nUnit: dollars",
 			"In cents, it is 1200.\n\\boxed{12}", "Time in hours: 3\nAnswer: 12", "In years past, she earned 12.", "The prize in second is 12.",
 			"In total, the answer is 12.", "The total in US dollars is 12.", "Answer (in $): 12", "In dollars per hour, it is 12.",
+			"Average = total/number of days = 60/5 = 12", "Pay = rate × time in hours = 4 × 3 = 12",
 		},
 		protocol.Wrong: {
 			"Answer: 12, in cents", "Answer (in cents): 12", "Answer: 12\n**Unit:** cents", "The number of cents is 12.", "In cents, it is 12.",
