@@ -30,6 +30,9 @@ var (
 
 // unitBefore reads the measure that the text before a number gives it in, if any.
 func unitBefore(lead string, want unit) unit {
+	if strings.TrimSpace(lead) == "" {
+		return unit{}
+	}
 	// The 0 stands for the number, so that the last sentence is the one that holds it.
 	s := plainMath(fold(lastSentence(runOn.ReplaceAllString(tail(lead, nearby), "$1 ") + " 0")))
 	for _, at := range slices.Backward(unitPhrase.FindAllStringSubmatchIndex(s, -1)) {

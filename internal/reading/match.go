@@ -152,20 +152,20 @@ func (r *Reader) readNumber(a answer, want unit) (quantity, error) {
 		return quantity{}, err
 	}
 	q, err := r.readQuantity(sentence, a.marked, want)
-	if err == nil && want.name != "" && len(q.units) == 0 && a.unit == "" && (a.lead != "" || !isInteger(a.text)) {
+	switch {
+	case err != nil:
+	case a.unit != "":
+		stated := parseUnit(a.unit)
+		if stated.scale != "" && stated.scale != want.scale {
+			q.value = times(q.value, big.NewRat(scales[stated.scale], 1))
+		}
+		q.units = append(q.units, stated)
+	case want.name != "" && len(q.units) == 0:
 		if stated := unitBefore(leadOf(a, sentence, q), want); stated.name != "" {
 			q.units = append(q.units, stated)
 		}
 	}
-	if err != nil || a.unit == "" {
-		return q, err
-	}
-	stated := parseUnit(a.unit)
-	if stated.scale != "" && stated.scale != want.scale {
-		q.value = times(q.value, big.NewRat(scales[stated.scale], 1))
-	}
-	q.units = append(q.units, stated)
-	return q, nil
+	return q, err
 }
 
 func numberSentence(a answer) (string, error) {
