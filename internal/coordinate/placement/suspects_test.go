@@ -114,11 +114,7 @@ func TestABadWorkerIsNamedAndNoiseIsNot(t *testing.T) {
 			}
 		}
 		t.Logf("%v: of %d runs, %d missed the bad worker; even noise blamed one in %d, a noisy row in %d", tr, *trials, missed, blamed[0], blamed[1])
-		percent := 1
-		if !tr.labelled && tr.repeats == 1 && tr.cases <= 500 {
-			percent = 2 // too little evidence for 99 in 100; docs/statistics.md gives the rate
-		}
-		if 100*missed > percent**trials {
+		if 100*missed > *trials {
 			t.Errorf("%v: missed the bad worker in %d of %d runs", tr, missed, *trials)
 		}
 	}
